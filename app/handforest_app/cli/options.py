@@ -1,0 +1,24 @@
+"""Options that several commands share. `None` leaves the choice to the model."""
+
+from typing import Annotated
+
+import typer
+
+Model = Annotated[str | None, typer.Option(help="A model's name or file. [default: hands, or depth]")]
+Stride = Annotated[int | None, typer.Option(help="Pixels between patches: 1 to the patch size.")]
+Scales = Annotated[str | None, typer.Option(help="The image pyramid, such as 0.7,1,1.4.")]
+K = Annotated[float | None, typer.Option("--k", help="How much more a sure tree counts: -1 to 32.")]
+Threshold = Annotated[float | None, typer.Option(help="A pixel is hand above this probability.")]
+Forearm = Annotated[bool | None, typer.Option(help="Whether the mask includes the forearm.")]
+Near = Annotated[float | None, typer.Option(help="Depth: ignore what is nearer, in metres.")]
+Far = Annotated[float | None, typer.Option(help="Depth: ignore what is farther, in metres.")]
+Unit = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: metres per unit.")]
+Focal = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: focal length in pixels.")]
+Packed = Annotated[bool, typer.Option("--nyu", help="Depth PNGs use NYU's packed RGB encoding.")]
+
+
+def parse_scales(text: str | None) -> tuple[float, ...] | None:
+    try:
+        return None if text is None else tuple(float(scale) for scale in text.split(","))
+    except ValueError:
+        raise typer.BadParameter(f"--scales takes numbers such as 0.7,1,1.4, not {text!r}") from None

@@ -1,0 +1,47 @@
+"""Label every hand pixel, live, on an ordinary CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from handforest.errors import HandforestError as HandforestError
+    from handforest.evaluation.evaluate import evaluate as evaluate
+    from handforest.exporting import export as export
+    from handforest.exporting import read_label_video as read_label_video
+    from handforest.frames import Depth as Depth
+    from handforest.frames import Frame as Frame
+    from handforest.hands import Hand as Hand
+    from handforest.labels import Part as Part
+    from handforest.segmentation import Segmentation as Segmentation
+    from handforest.segmenter import Segmenter as Segmenter
+    from handforest.sources import open as open
+    from handforest.teaching import teach as teach
+    from handforest.training.train import train as train
+
+# Each name is imported on first use, so that `handforest --help` does not wait for Numba.
+_HOMES = {
+    "Depth": "frames",
+    "Frame": "frames",
+    "Hand": "hands",
+    "HandforestError": "errors",
+    "Part": "labels",
+    "Segmentation": "segmentation",
+    "Segmenter": "segmenter",
+    "evaluate": "evaluation.evaluate",
+    "export": "exporting",
+    "open": "sources",
+    "read_label_video": "exporting",
+    "teach": "teaching",
+    "train": "training.train",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'handforest' has no attribute {name!r}")
+    return getattr(import_module(f"handforest.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

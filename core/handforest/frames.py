@@ -1,0 +1,63 @@
+"""What goes into the pipeline: colour arrays, depth images and the frames that carry them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from handforest.errors import InputError
+
+MAX_SIDE = 16384
+MAX_PIXELS = 64_000_000
+
+
+def check_size(width: int, height: int) -> None:
+    """Refuse a frame that is empty or past the documented limits."""
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE and width * height <= MAX_PIXELS):
+        raise InputError(
+            f"a frame of {width}x{height} is outside the limits: "
+            f"1 to {MAX_SIDE} pixels a side and {MAX_PIXELS // 10**6} megapixels in all"
+        )
+
+
+def as_rgb(image: object) -> np.ndarray:
+    """Return `image` as contiguous (H, W, 3) uint8. Grey is repeated and alpha is dropped."""
+    array = np.asarray(image)
+    if array.dtype != np.uint8 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))):
+        raise InputError(
+            f"expected an (H, W, 3) uint8 RGB array with values 0 to 255, not {array.dtype} {array.shape}"
+        )
+    check_size(array.shape[1], array.shape[0])
+    array = np.atleast_3d(array)
+    return np.repeat(array, 3, axis=2) if array.shape[2] == 1 else np.ascontiguousarray(array[..., :3])
+
+
+@dataclass(frozen=True, eq=False)
+class Depth:
+    """A depth image and the camera that took it."""
+
+    array: np.ndarray  # (H, W) in units; 0, or NaN in a float array, where there is no reading
+    metres_per_unit: float
+    fx: float  # focal lengths, in pixels
+    fy: float
+
+    def __post_init__(self) -> None:
+        array = np.asarray(self.array)
+        if array.ndim != 2 or array.dtype.kind not in "uif":
+            raise InputError(f"expected an (H, W) array of depths, not {array.dtype} {array.shape}")
+        check_size(array.shape[1], array.shape[0])
+        for name in ("metres_per_unit", "fx", "fy"):
+            if not 0 < getattr(self, name) < math.inf:
+                raise InputError(f"{name} must be a number above 0, not {getattr(self, name)}")
+        object.__setattr__(self, "array", array)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One picture from a source. When it has both, colour is aligned to depth."""
+
+    index: int  # from 0 at the start of the source
+    time: float  # seconds from the start of the source
+    rgb: np.ndarray | None = None  # (H, W, 3) uint8
+    depth: Depth | None = None
+    name: str | None = None  # an image file's stem; None for video and cameras
