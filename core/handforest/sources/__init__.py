@@ -1,0 +1,90 @@
+"""Where frames come from. Each kind of source is imported only when it is opened."""
+
+from pathlib import Path
+
+from handforest.errors import SourceError
+from handforest.images import is_image, list_images, open_image
+from handforest.sources.base import Kind, Source
+
+__all__ = ["RECORDING_SUFFIXES", "Kind", "Source", "Spec", "open"]
+
+Spec = int | str | Path
+RECORDING_SUFFIXES = (".bag", ".db3")
+
+
+def open(
+    spec: Spec = 0,
+    *,
+    resolution: tuple[int, int] | None = None,
+    sequence: bool = False,
+    kind: Kind | None = None,
+    unit: float | None = None,
+    focal: float | None = None,
+    nyu: bool = False,
+    timeout: float = 5.0,
+) -> Source:
+    """Open a camera (index or name), file, folder, URL, "realsense", "realsense:SERIAL" or "demo".
+
+    resolution: the (width, height) to ask of a camera.
+    sequence: a folder's colour images are consecutive frames, not unrelated stills.
+    kind: "colour" reads 16-bit grey PNGs as pictures; otherwise a folder of them is depth.
+    unit, focal, nyu: metres per unit, focal length in pixels and NYU's packing, for depth PNGs.
+    timeout: seconds after which a silent stream counts as lost.
+    """
+    text = str(spec)
+    is_word = isinstance(spec, str)  # a Path always means a file, even one called "demo"
+    if is_word and text == "demo":
+        from handforest.sources.demo import Demo
+
+        return Demo()
+    if is_word and text.partition(":")[0] == "realsense":
+        from handforest.sources.realsense import RealSense
+
+        return RealSense(text.partition(":")[2] or None)
+    if is_word and "://" in text:
+        from handforest.sources.stream import Stream
+
+        return Stream(text, timeout)
+    path = Path(text).expanduser()
+    if isinstance(spec, int) or (is_word and not (path.is_file() or path.is_dir())):
+        from handforest.sources.camera import Camera
+
+        return Camera(spec if isinstance(spec, int) else text, resolution)
+    if not path.exists():
+        raise SourceError(f"{path}: no such file or folder")
+    if path.suffix.lower() in RECORDING_SUFFIXES:
+        from handforest.sources.realsense_recording import Recording
+
+        return Recording(path)
+    if not (path.is_dir() or is_image(path)):
+        from handforest.sources.video import Video
+
+        return Video(path)
+    if _holds_depth(path, kind, described=unit is not None or focal is not None or nyu):
+        from handforest.sources.depth_folder import DepthFolder
+
+        return DepthFolder(path, unit=unit, focal=focal, nyu=nyu)
+    from handforest.sources.stills import Stills
+
+    return Stills(path, sequence)
+
+
+def _holds_depth(path: Path, kind: Kind | None, described: bool) -> bool:
+    """Whether an image, or a folder of images, is depth."""
+    folder = path if path.is_dir() else path.parent
+    beside = folder.parent if folder.name == "images" else folder  # a dataset keeps camera.yaml one level up
+    has_camera = (folder / "camera.yaml").is_file() or (beside / "camera.yaml").is_file()
+    images = list_images(path) if path.is_dir() else [path]
+    if images and not any(image.suffix.lower() == ".png" for image in images):
+        return False
+    if has_camera or described or kind == "depth":
+        return True
+    return kind is None and path.is_dir() and bool(images) and all(map(_is_deep_grey, images[:8]))
+
+
+def _is_deep_grey(path: Path) -> bool:
+    try:
+        with open_image(path) as image:
+            return image.mode.startswith("I")
+    except SourceError:  # reported when its turn comes to be read
+        return False

@@ -1,0 +1,90 @@
+"""What every source of frames has in common."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from handforest.errors import SourceError
+from handforest.frames import Frame
+
+Kind = Literal["colour", "depth"]
+DEFAULT_FPS = 30.0
+
+
+class Source(ABC):
+    """A camera, file, folder or stream. One thread reads it; any thread may close it.
+
+    A subclass calls `super().__init__` and writes `_read`, and `_seek` and `_release` if it needs them.
+    """
+
+    kind: Kind = "colour"
+    live = False  # frames arrive at their own pace, and there is no seeking
+    sequence = True  # each frame follows the one before; false for unrelated stills
+    fps = DEFAULT_FPS
+    length: int | None = None  # in frames; None if live
+
+    def __init__(self, name: str) -> None:
+        self.name = name  # for people: a title, never a password
+        self._closed = False
+        self._released = False
+        self._busy = threading.Lock()
+
+    def read(self) -> Frame | None:
+        """The next frame, or None at the end or once closed.
+
+        Raises `SourceError` when frames are lost. Reading a file may go on after that, with the next good frame.
+        """
+        try:
+            with self._busy:
+                return None if self._closed else self._read()
+        finally:
+            self._release_if_closed()
+
+    def seek(self, index: int) -> None:
+        """Make frame `index` the next one read. An index past either end stops at that end."""
+        if self.length is None:
+            raise SourceError(f"{self.name}: a live source cannot seek")
+        try:
+            with self._busy:
+                if not self._closed:
+                    self._seek(min(max(index, 0), self.length))
+        finally:
+            self._release_if_closed()
+
+    def time_of(self, index: int) -> float:
+        """The `Frame.time` of frame `index`, without reading it."""
+        return index / self.fps
+
+    def close(self) -> None:
+        """Let go of the source without waiting. A read that is under way does so when it ends."""
+        self._closed = True
+        self._release_if_closed()
+
+    def __iter__(self) -> Iterator[Frame]:
+        while (frame := self.read()) is not None:
+            yield frame
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _read(self) -> Frame | None: ...
+
+    def _seek(self, index: int) -> None:
+        raise NotImplementedError
+
+    def _release(self) -> None:  # noqa: B027
+        """Free the device or file. Called once, and never during a read."""
+
+    def _release_if_closed(self) -> None:
+        if self._closed and self._busy.acquire(blocking=False):
+            try:
+                if not self._released:
+                    self._released = True
+                    self._release()
+            finally:
+                self._busy.release()

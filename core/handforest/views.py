@@ -1,0 +1,105 @@
+"""Pictures of a result, for the window and the exporter alike."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from handforest.frames import Depth, Frame
+from handforest.labels import PALETTE, Part
+from handforest.schema import Schema
+
+if TYPE_CHECKING:
+    from handforest.segmentation import Segmentation
+
+View = Literal["mask", "parts", "probability", "cutout"]
+VIEWS: tuple[View, ...] = ("mask", "parts", "probability", "cutout")
+Level = Annotated[int, Field(ge=0, le=255)]
+
+
+def _colour_map(code: int) -> np.ndarray:
+    """One of OpenCV's colour maps as (256, 1, 3) uint8 RGB."""
+    return cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], code)[..., ::-1].copy()
+
+
+PROBABILITY_COLOURS = _colour_map(cv2.COLORMAP_INFERNO)
+DEPTH_COLOURS = _colour_map(cv2.COLORMAP_BONE)  # muted, so that the parts' colours stand out on it
+DEPTH_COLOURS[0] = 0
+_PART_COLOURS = PALETTE[:, None].copy()
+_MASK_COLOURS = np.broadcast_to(PALETTE[Part.FINGER], (256, 1, 3)).copy()
+_FARTHEST_LEVEL = 48  # brighter than 0, which marks no reading or one out of range
+
+
+class Style(Schema):
+    """How a result is drawn."""
+
+    view: View = "parts"
+    opacity: float = Field(0.55, ge=0, le=1)
+    on_depth: bool = False  # draw on the depth even when the frame has aligned colour
+    near: float = Field(0.1, ge=0)  # the depths that the colour map spans, in metres
+    far: float = Field(2.0, gt=0)
+    backdrop: tuple[Level, Level, Level] = (0, 0, 0)  # RGB behind a cut-out
+
+
+def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndarray:
+    """Draw `result` on `frame`, as a new contiguous (H, W, 3) uint8 RGB array. None draws the frame alone."""
+    below = picture(frame, style)
+    if result is None:
+        return below.copy()
+    if style.view == "probability":
+        heat = cv2.applyColorMap(probability_levels(result), PROBABILITY_COLOURS)
+        return cv2.addWeighted(heat, style.opacity, below, 1 - style.opacity, 0, dst=heat)
+
+    canvas = _filled(below.shape, style.backdrop) if style.view == "cutout" else below.copy()
+    mask = result.mask.view(np.uint8)
+    x, y, width, height = cv2.boundingRect(mask)
+    if width:
+        box = np.s_[y : y + height, x : x + width]
+        hand = below[box]
+        if style.view != "cutout":
+            tint = cv2.applyColorMap(
+                result.parts[box], _PART_COLOURS if style.view == "parts" else _MASK_COLOURS
+            )
+            hand = cv2.addWeighted(tint, style.opacity, hand, 1 - style.opacity, 0, dst=tint)
+        cv2.copyTo(hand, mask[box], canvas[box])
+    return canvas
+
+
+def picture(frame: Frame, style: Style) -> np.ndarray:
+    """The frame's own colour, or its colour-mapped depth. It may be the frame's array, so do not write to it."""
+    if frame.depth is not None and (style.on_depth or frame.rgb is None):
+        return colour_depth(frame.depth, style.near, style.far)
+    assert frame.rgb is not None
+    return frame.rgb
+
+
+def colour_depth(depth: Depth, near: float, far: float) -> np.ndarray:
+    """Near is bright and far is dim. Holes, and whatever is outside the range, are black."""
+    metres = depth.array.astype(np.float32) * np.float32(depth.metres_per_unit)
+    slope = (255 - _FARTHEST_LEVEL) / max(far - near, 1e-6)
+    levels = cv2.convertScaleAbs(metres, alpha=-slope, beta=255 + near * slope)
+    levels *= (metres > 0) & (metres >= near) & (metres <= far)
+    return cv2.applyColorMap(levels, DEPTH_COLOURS)
+
+
+def probability_levels(result: "Segmentation") -> np.ndarray:
+    """The probability of hand as (H, W) uint8, where 255 is certain."""
+    return cv2.convertScaleAbs(result.probability, alpha=255)
+
+
+def matte(result: "Segmentation") -> np.ndarray:
+    """The mask as (H, W) uint8: 255 on hands and 0 elsewhere."""
+    return result.mask.view(np.uint8) * np.uint8(255)
+
+
+def cutout(frame: Frame, result: "Segmentation", style: Style) -> np.ndarray:
+    """The hands as (H, W, 4) uint8 RGBA. All else is clear black, so the scene cannot be recovered."""
+    rgba = cv2.cvtColor(picture(frame, style), cv2.COLOR_RGB2RGBA)
+    return cv2.copyTo(rgba, result.mask.view(np.uint8), np.zeros_like(rgba))
+
+
+def _filled(shape: tuple[int, ...], colour: tuple[int, int, int]) -> np.ndarray:
+    canvas = np.empty(shape, np.uint8)
+    canvas[:] = np.tile(np.array(colour, np.uint8), (shape[1], 1))  # row by row: far faster than by pixel
+    return canvas
