@@ -22,6 +22,7 @@ def open(
     focal: float | None = None,
     nyu: bool = False,
     timeout: float = 5.0,
+    threads: int = 0,
 ) -> Source:
     """Open a camera (index or name), file, folder, URL, "realsense", "realsense:SERIAL" or "demo".
 
@@ -30,6 +31,7 @@ def open(
     kind: "colour" reads 16-bit grey PNGs as pictures; otherwise a folder of them is depth.
     unit, focal, nyu: metres per unit, focal length in pixels and NYU's packing, for depth PNGs.
     timeout: seconds after which a silent stream counts as lost.
+    threads: how many decode a video file; 0 means one for each core.
     """
     text = str(spec)
     is_word = isinstance(spec, str)  # a Path always means a file, even one called "demo"
@@ -59,7 +61,7 @@ def open(
     if not (path.is_dir() or is_image(path)):
         from handforest.sources.video import Video
 
-        return Video(path)
+        return Video(path, threads)
     if _holds_depth(path, kind, described=unit is not None or focal is not None or nyu):
         from handforest.sources.depth_folder import DepthFolder
 

@@ -2,7 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Literal, Self
 
 from handforest.errors import SourceError
@@ -23,6 +24,8 @@ class Source(ABC):
     sequence = True  # each frame follows the one before; false for unrelated stills
     fps = DEFAULT_FPS
     length: int | None = None  # in frames; None if live
+    files: Sequence[Path] = ()  # what it reads from the disk
+    damage: str | None = None  # a loss that is known from the start, such as a missing end
 
     def __init__(self, name: str) -> None:
         self.name = name  # for people: a title, never a password

@@ -1,0 +1,119 @@
+"""Video files, with exact seeking."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import av
+
+from handforest.errors import SourceError
+from handforest.frames import Frame
+from handforest.sources.base import Source
+from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
+from handforest.sources.video_index import index_video
+
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .264 .265 .avi .flv .gif .h264 .hevc .m2ts .m4v .mjpeg .mkv .mov .mp4 .mpeg .mpg .mts .mxf "
+    ".ogv .ts .webm .wmv .y4m".split()
+)
+
+
+class Video(Source):
+    length: int
+
+    def __init__(self, path: Path, threads: int = 0) -> None:
+        """`threads` decode at once; 0 means one for each core."""
+        super().__init__(path.name)
+        self.files = [path]
+        self._path, self._threads = path, threads
+        try:
+            self.index = index_video(path)
+            self.length = len(self.index.times)
+            if not self.length:
+                raise SourceError(f"{path}: it has no frames that can be read")
+            self._open()
+        except OSError as error:
+            raise SourceError(f"{path}: {error.strerror}") from None
+        except av.FFmpegError:
+            cause = "not a video, or too damaged to open" if path.stat().st_size else "the file is empty"
+            raise SourceError(f"{path}: {cause}") from None
+        span = float(self.index.times[-1])
+        self.fps = (self.length - 1) / span if span else frame_rate(self._stream)
+        if self.index.damage:
+            self.damage = f"{path}: {self.index.damage}; it still has {self.length} frames"
+        self._paint = Painter(self._stream, path)
+        self._position = 0  # of the next frame to hand out
+        self._ended = False
+
+    def time_of(self, index: int) -> float:
+        last = min(index, self.length - 1)
+        return float(self.index.times[last]) + (index - last) / self.fps
+
+    def _read(self) -> Frame | None:
+        index = self._position
+        if index == self.length:
+            ended, self._ended = self._ended, True
+            if self.damage and not ended:
+                raise SourceError(self.damage)
+            return None
+        self._position += 1
+        picture = self._decode_to(index)
+        if picture is None or picture.is_corrupt:
+            raise SourceError(f"{self._path}: frame {index} is damaged")
+        return Frame(index, self.time_of(index), self._paint(picture))
+
+    def _seek(self, index: int) -> None:
+        self._position, self._ended = index, False
+
+    def _release(self) -> None:
+        self._container.close()
+
+    def _open(self) -> None:
+        self._container = open_container(str(self._path.absolute()))
+        self._stream = video_stream(self._container, self._path)
+        self._stream.thread_type = "AUTO"
+        self._stream.thread_count = self._threads
+        self._pictures = self._numbered()
+        self._ahead: tuple[int, av.VideoFrame | None] = (-1, None)  # the last picture decoded, and its index
+        self._passed = 0  # frames before this one can be reached only by seeking
+
+    def _decode_to(self, index: int) -> av.VideoFrame | None:
+        """Frame `index`, or None if the decoder passes over it."""
+        key = int(self.index.keyframes.searchsorted(index, "right")) - 1
+        if index < self._passed or (key >= 0 and self.index.keyframes[key] > self._ahead[0] + 1):
+            self._jump(index, key)
+        self._passed = index
+        while self._ahead[0] < index:
+            self._ahead = next(self._pictures, (self.length, None))
+        return self._ahead[1] if self._ahead[0] == index else None
+
+    def _jump(self, index: int, key: int) -> None:
+        """Restart the decoder at or before frame `index`. A seek may land late, so try earlier keyframes too."""
+        for stamp in self.index.seek_stamps[max(key - 3, 0) : key + 1][::-1]:
+            with suppress(av.FFmpegError):
+                self._container.seek(int(stamp), stream=self._stream)
+                self._pictures = self._numbered()
+                self._ahead = next(self._pictures, (self.length, None))
+                if self._ahead[0] <= index:
+                    return
+        self._container.close()
+        try:
+            self._open()
+        except av.FFmpegError as error:
+            raise SourceError(f"{self._path}: {error.strerror}") from None
+
+    def _numbered(self) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Decode from where the file stands, and give each picture its index."""
+        for count, picture in enumerate(decode(self._packets())):
+            if not self.index.stamped:
+                yield count, picture
+            elif picture.pts is not None:
+                yield self.index.find(picture.time), picture
+
+    def _packets(self) -> Iterator[av.Packet]:
+        try:
+            yield from self._container.demux(self._stream)
+        except av.FFmpegError:  # the rest of the file is unreadable: drain the decoder
+            end: av.Packet = av.Packet()
+            end.stream, end.time_base = self._stream, self._stream.time_base  # type: ignore[assignment]
+            yield end
