@@ -1,0 +1,106 @@
+"""Depth PNGs, and the `camera.yaml` that says what their numbers mean."""
+
+import math
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import yaml
+from PIL import Image
+from pydantic import Field
+
+from handforest.errors import InputError, SourceError
+from handforest.files import atomic
+from handforest.frames import Depth
+from handforest.images import open_image
+from handforest.schema import Schema, read_yaml
+
+CAMERA_FILE = "camera.yaml"
+Encoding = Literal["plain", "nyu"]
+
+
+class DepthCamera(Schema):
+    version: Literal[1] = 1
+    metres_per_unit: float = Field(gt=0)
+    fx: float = Field(gt=0)  # in pixels
+    fy: float = Field(gt=0)
+    cx: float | None = None  # the centre is accepted, but nothing depends on it
+    cy: float | None = None
+    encoding: Encoding = "plain"  # "nyu": an RGB PNG, with the high byte in green and the low byte in blue
+
+
+def _home(path: Path) -> Path:
+    """The folder that describes an image or a folder of images: a dataset's is above `images/`."""
+    folder = (path if path.is_dir() else path.parent).absolute()
+    return folder.parent if folder.name == "images" and not (folder / CAMERA_FILE).is_file() else folder
+
+
+def camera_file(path: Path) -> Path | None:
+    """The `camera.yaml` of an image, a folder of images or a dataset."""
+    file = _home(path) / CAMERA_FILE
+    return file if file.is_file() else None
+
+
+def is_depth(path: Path) -> bool:
+    return camera_file(path) is not None
+
+
+def find_camera(
+    path: Path,
+    metres_per_unit: float | None = None,
+    fx: float | None = None,
+    fy: float | None = None,
+    encoding: Encoding | None = None,
+) -> DepthCamera:
+    """The camera of an image or folder: its `camera.yaml`, overridden by the options that are given."""
+    file = camera_file(path)
+    values = (read_yaml(file) if file else None) or {}
+    if not isinstance(values, dict):
+        raise InputError(f"{file}: expected keys and values")
+    options = {
+        "metres_per_unit": metres_per_unit,
+        "fx": fx,
+        "fy": fx if fy is None else fy,
+        "encoding": encoding,
+    }
+    values |= {key: value for key, value in options.items() if value is not None}
+    for key, meaning, option in (("metres_per_unit", "unit", "--unit"), ("fx", "focal length", "--focal")):
+        if key not in values:
+            raise SourceError(
+                f"{path}: the depth's {meaning} is unknown: give {option}, or {key} in {CAMERA_FILE}"
+            )
+    return DepthCamera.check({"fy": values["fx"]} | values, file or path)
+
+
+def read_depth(path: Path, camera: DepthCamera | None = None) -> Depth:
+    camera = camera or find_camera(path)
+    with open_image(path) as image:
+        mode, pixels = image.mode, np.array(image)
+    if camera.encoding == "nyu":
+        if mode not in ("RGB", "RGBA"):
+            raise SourceError(f"{path}: NYU's encoding needs an RGB PNG, and this one is not")
+        pixels = pixels[..., 1].astype(np.uint16) << 8 | pixels[..., 2]
+    elif not mode.startswith("I"):
+        raise SourceError(f"{path}: not a 16-bit grey PNG; if depth is packed in green and blue, give --nyu")
+    return Depth(pixels.astype(np.uint16, copy=False), camera.metres_per_unit, camera.fx, camera.fy)
+
+
+def write_depth(path: Path, depth: Depth) -> None:
+    """Save a 16-bit PNG, and its folder's `camera.yaml` if it has none. A folder holds only one camera."""
+    units = np.nan_to_num(depth.array, posinf=0, neginf=0)
+    unit = depth.metres_per_unit
+    if units.dtype.kind == "f":
+        units, unit = np.round(units * (unit / 0.001)), 0.001
+    if units.min() < 0 or units.max() > np.iinfo(np.uint16).max:
+        raise InputError(f"{path}: depths of {units.min():g} to {units.max():g} units do not fit in 16 bits")
+    values = {"version": 1, "metres_per_unit": float(unit), "fx": float(depth.fx), "fy": float(depth.fy)}
+    if file := camera_file(path):
+        kept = find_camera(path)
+        same = all(math.isclose(getattr(kept, key), value, rel_tol=1e-5) for key, value in values.items())
+        if not same or kept.encoding != "plain":
+            raise InputError(f"{file} describes another camera; keep this frame in a folder of its own")
+    else:
+        with atomic(_home(path) / CAMERA_FILE) as partial:
+            partial.write_text(yaml.safe_dump(values, sort_keys=False), encoding="utf-8")
+    with atomic(path) as partial:
+        Image.fromarray(units.astype(np.uint16)).save(partial, "PNG", compress_level=1)

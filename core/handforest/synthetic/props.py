@@ -1,0 +1,124 @@
+"""Things that are not people: furniture, clutter and objects to hold."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from handforest.synthetic.geometry import X, Y, aim, cross, ripple, turn, unit
+from handforest.synthetic.mesh import Mesh, box, ellipsoid, lathe, tube
+
+
+def random_colour(rng: np.random.Generator) -> np.ndarray:
+    return rng.uniform(0.15, 0.9) * rng.uniform(0.5, 1.1, 3)
+
+
+def slab(
+    size: ArrayLike, centre: ArrayLike, colour: ArrayLike, rng: np.random.Generator, n: int = 14
+) -> Mesh:
+    """A table top or wall, with a grain along x."""
+    mesh = box(size, centre, colour, n)
+    return mesh.tinted(1 + 0.04 * ripple(mesh.vertices, (0.9, 0.3, 0.04), rng)[:, None])
+
+
+def cup(radius: float, height: float, colour: ArrayLike, flare: float = 1.0) -> Mesh:
+    """An open vessel that stands on the origin."""
+    rim = radius * flare
+    radii = (0, radius, radius, rim, rim - 0.002, rim - 0.005, radius - 0.005, 0)
+    return lathe(radii, (0, 0, 0.004, height - 0.002, height, height - 0.002, 0.008, 0.008), colour, n=32)
+
+
+def thing(radius: float, height: float, rng: np.random.Generator) -> Mesh:
+    """A box, can, cup, bottle, ball or lump that stands on the origin."""
+    colour, middle = random_colour(rng), (0, height / 2, 0)
+    match rng.integers(7):
+        case 0 | 1:
+            return box((2 * radius, height, radius * rng.uniform(0.6, 3.5)), middle, colour)
+        case 2:
+            return tube((0, 0, 0), (0, height, 0), (radius,) * 4, colour)
+        case 3:
+            return cup(radius, height, colour, rng.uniform(1, 1.5))
+        case 4:
+            radii = np.array([0, 1, 1, 1, 0.4, 0.35, 0]) * radius
+            return lathe(radii, np.array([0, 0, 0.1, 0.6, 0.8, 1, 1]) * height, colour)
+        case 5:
+            return ellipsoid((radius, height / 2, radius), middle, colour)
+    return ellipsoid((radius, height / 2, radius), middle, colour).crumpled(0.3 * radius, 2 * radius, rng)
+
+
+def held_thing(tips: np.ndarray, wrist: np.ndarray, rng: np.random.Generator) -> Mesh:
+    """Something that fits between the thumb and the fingers."""
+    fingers = tips[1:3].mean(axis=0)
+    grip, centre = fingers - tips[0], (fingers + tips[0]) / 2
+    radius = max(np.linalg.norm(grip) / 2 - 0.007, 0.006)
+    away = unit(centre - wrist)
+    if rng.random() < 0.5:  # across the palm, as a bottle is held
+        height, axis = rng.uniform(0.06, 0.24), cross(grip, away) * rng.choice((-1, 1))
+        start = centre - 0.3 * radius * away - unit(axis) * height * rng.uniform(0.3, 0.7)
+        return thing(radius, height, rng).moved(aim(axis, cross(grip, axis)), start)
+    height = rng.uniform(0.03, 0.14)  # by its top, as a can is lifted
+    return thing(radius, height, rng).moved(aim(-away, cross(grip, away)), centre + (height - 0.02) * away)
+
+
+def clutter(centre: np.ndarray, spread: ArrayLike, count: int, rng: np.random.Generator) -> list[Mesh]:
+    """Things that stand or lie on the level of `centre`, within (x, z) `spread` of it."""
+    meshes = []
+    for _ in range(count):
+        radius, height = 0.012 + 0.08 * rng.random() ** 2, 0.02 + 0.26 * rng.random() ** 2
+        x, z = rng.uniform(-1, 1, 2) * np.asarray(spread)
+        lying = rng.random() < 0.25
+        rotation = turn(Y, rng.uniform(0, 360)) @ turn(X, 90 * lying)
+        meshes.append(thing(radius, height, rng).moved(rotation, centre + np.array([x, radius * lying, z])))
+    return meshes
+
+
+def shelves(rng: np.random.Generator) -> list[Mesh]:
+    """A stocked set of shelves whose front is centred on the origin and faces z."""
+    width, gap, deep, board = rng.uniform((0.25, 0.2, 0.2, 0.01), (0.6, 0.4, 0.4, 0.04))
+    colour = random_colour(rng)
+    meshes = [box((3 * width, 3 * gap, 0.01), (0, 0, -deep), colour, 6)]
+    for step in (-1.5, -0.5, 0.5, 1.5):
+        meshes.append(box((3 * width, board, deep), (0, step * gap, -deep / 2), colour, 6))
+        side = deep * rng.choice((0.1, 1))
+        meshes.append(box((board, 3 * gap, side), (step * width, 0, -side / 2), colour, 6))
+        meshes += clutter(np.array([0, step * gap, -deep / 2]), (width, deep / 3), 4, rng)
+    return meshes
+
+
+def chair(rng: np.random.Generator) -> list[Mesh]:
+    """A chair whose seat is centred on the origin."""
+    colour, back = random_colour(rng), rng.uniform(0.08, 0.25)
+    meshes = [
+        box((0.44, 0.05, 0.44), (0, 0, 0), colour, 4),
+        ellipsoid((0.23, back, 0.03), (0, 0.5 - back, -0.22), colour).crumpled(0.005, 0.1, rng),
+    ]
+    for x in (-0.21, 0.21):
+        meshes.append(tube((x, -0.45, -0.21), (x, 0.4, -0.21), (0.014,) * 4, colour))
+        meshes.append(tube((x, -0.45, 0.21), (x, 0.2, 0.21), (0.014,) * 4, colour))
+        meshes.append(box((0.05, 0.025, 0.4), (x, 0.2, 0.03), colour, 3))
+    return meshes
+
+
+def oddment(rng: np.random.Generator) -> list[Mesh]:
+    """Something near the origin that could be taken for a limb: rods, a lamp, a bag, a plant."""
+    colour = random_colour(rng)
+    match rng.integers(4):
+        case 0:
+            ends = rng.normal(0, 0.25, (rng.integers(1, 5), 3))
+            return [tube((0, 0, 0), end, (rng.uniform(0.004, 0.03),) * 5, colour) for end in ends]
+        case 1:
+            stem = tube((0, 0, 0), (0, -0.5, 0), (rng.uniform(0.005, 0.02),) * 5, colour)
+            return [stem, thing(*rng.uniform((0.03, 0.05), (0.1, 0.2)), rng)]
+        case 2:
+            return [ellipsoid(rng.uniform(0.03, 0.22, 3), (0, 0, 0), colour).crumpled(0.02, 0.12, rng)]
+    return plant(rng.uniform(0.15, 0.4), colour, rng)
+
+
+def plant(height: float, colour: ArrayLike, rng: np.random.Generator) -> list[Mesh]:
+    """Leaves in a pot that stands on the origin."""
+    meshes = [cup(0.16 * height, 0.35 * height, (0.86, 0.86, 0.84), 1.3)]
+    for _ in range(12):
+        length = height * rng.uniform(0.25, 0.45)
+        leaf = ellipsoid((0.22 * length, length, 0.004), (0, length, 0), colour).tinted(rng.uniform(0.7, 1.2))
+        meshes.append(
+            leaf.moved(turn(Y, rng.uniform(0, 360)) @ turn(X, rng.uniform(5, 45)), 0.25 * height * Y)
+        )
+    return meshes

@@ -1,0 +1,160 @@
+"""Random scenes: a person seen through their own eyes, from the front or across a table, or an empty room."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from handforest.frames import Depth
+from handforest.synthetic import props
+from handforest.synthetic.body import EYES, LEFT, RIGHT, Arm, Person, bend_wrist, palm_facing
+from handforest.synthetic.canvas import Camera, Canvas, Light
+from handforest.synthetic.geometry import X, Y, aim, bearing, turn, unit
+from handforest.synthetic.mesh import Mesh
+from handforest.synthetic.poses import grasp, random_pose
+from handforest.synthetic.sensor import DepthSensor, photograph
+
+VIEWS = {"first-person": 0.27, "facing": 0.33, "table": 0.26, "empty": 0.14}  # with the share of each
+_FLOOR = -1.2
+
+
+class Scene(NamedTuple):
+    meshes: list[Mesh]
+    camera: Camera
+    distance: float  # from the camera to what it looks at
+
+
+def depth_example(
+    seed: int | tuple[int, ...], size: tuple[int, int] = (320, 240), focal: float | None = None
+) -> tuple[Depth, np.ndarray]:
+    """A random scene through a random depth sensor, and its labels. `focal` is in widths of the picture."""
+    rng = np.random.default_rng(seed)
+    scene, sensor = random_scene(rng, focal), DepthSensor.random(rng)
+    sensor = replace(sensor, range=max(sensor.range, 2.2 * scene.distance))
+    return sensor.capture(Canvas.blank(scene.camera, size).draw(scene.meshes), rng)
+
+
+def colour_example(
+    seed: int | tuple[int, ...], size: tuple[int, int] = (640, 480)
+) -> tuple[np.ndarray, np.ndarray]:
+    """A random scene in a random light, and its labels."""
+    rng = np.random.default_rng(seed)
+    scene, tint = random_scene(rng, farthest=0.9), rng.uniform(0.92, 1.08, 3)
+    direction = tuple(rng.uniform((-1, -1, -1), (1, 0, -0.4)))
+    light = Light(direction, tuple(tint * rng.uniform(0.45, 0.75)), tuple(tint * rng.uniform(0.35, 0.55)))
+    canvas = Canvas.blank(scene.camera, size, light).draw(scene.meshes)
+    return photograph(canvas, rng), canvas.labels()
+
+
+def random_scene(rng: np.random.Generator, focal: float | None = None, farthest: float = 1.5) -> Scene:
+    view = str(rng.choice(list(VIEWS), p=list(VIEWS.values())))
+    focal = focal or rng.uniform(0.6, 1.0)
+    distance = 0.2 + (farthest - 0.2) * rng.beta(1.7, 2.6)
+    if view == "empty":
+        return _empty_scene(distance, focal, rng)
+
+    person, side = Person.random(rng), int(rng.choice((RIGHT, LEFT)))
+    at_table = view == "table" or (view == "first-person" and rng.random() < 0.35)
+    elbow, wrist = _reach(person, side, "table" if at_table else view, rng)
+    target = wrist + 0.08 * unit(wrist - elbow)
+    if view == "first-person":
+        position = EYES + rng.uniform((-0.1, -0.3, -0.08), (0.1, 0.08, 0.06))
+        position = target + unit(position - target) * max(np.linalg.norm(position - target), 0.22)
+    elif view == "facing":
+        position = target + distance * bearing(rng.normal(0, 25), rng.normal(0, 17))
+    else:
+        position = target + max(distance, 0.4) * bearing(rng.uniform(-130, 130), rng.uniform(15, 80))
+
+    arms = [_arm(side, elbow, wrist, position, at_table, rng)]
+    other = "rest" if rng.random() < 0.6 else "table" if at_table else view
+    arms.append(_arm(-side, *_reach(person, -side, other, rng), position, other == "table", rng))
+    meshes, lowest = person.trunk(rng), 0.0
+    for arm, busy in zip(arms, (True, other != "rest"), strict=True):
+        holds = rng.random() < (0.55 if at_table else 0.12)
+        limb, tips = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
+        held = [props.held_thing(tips, arm.wrist, rng)] if holds else []
+        meshes += limb + held
+        if busy:
+            lowest = min(lowest, *(mesh.vertices[:, 1].min() for mesh in [limb[0], *held]))
+    if view != "first-person":
+        meshes.append(person.head(rng.normal(0, 25), rng.normal(5, 12)))
+    if at_table or rng.random() < (0.6 if view == "first-person" else 0.25):
+        gap = rng.choice((0, rng.uniform(0, 0.15))) if at_table else rng.uniform(0.02, 0.3)
+        meshes += _table(min(lowest - gap, position[1] - 0.08), rng)
+    return _furnished(meshes, position, target, focal, rng)
+
+
+def _reach(person: Person, side: int, task: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    low, high = {  # of the wrist: outwards, up and ahead
+        "first-person": ((-0.05, -0.2, 0.25), (0.3, 0.2, 0.55)),
+        "facing": ((-0.1, -0.35, 0.14), (0.5, 0.3, 0.55)),
+        "table": ((-0.05, -0.34, 0.25), (0.4, -0.15, 0.6)),
+        "rest": ((0.2, -0.65, -0.05), (0.3, -0.5, 0.2)),
+    }[task]
+    return person.reach(side, rng.uniform(low, high) * (side, 1, 1), rng.triangular(-5, 15, 100))
+
+
+def _arm(
+    side: int,
+    elbow: np.ndarray,
+    wrist: np.ndarray,
+    camera: np.ndarray,
+    at_table: bool,
+    rng: np.random.Generator,
+) -> Arm:
+    along = unit(wrist - elbow)
+    if at_table:  # from palm down to thumb up
+        palm = aim(along, Y) @ turn(Y, -side * rng.triangular(-25, 10, 120))
+    elif rng.random() < 0.65:  # shown to the camera
+        back = (camera - wrist) * rng.choice((-1, 1))
+        palm = palm_facing(along, back, rng.uniform(20, 75)) @ turn(Y, rng.normal(0, 20))
+    else:
+        palm = aim(along, rng.normal(size=3))
+    return Arm(side, elbow, wrist, bend_wrist(palm, rng.normal(0, 16), rng.normal(0, 12)), random_pose(rng))
+
+
+def _table(level: float, rng: np.random.Generator) -> list[Mesh]:
+    width, deep = rng.uniform((0.8, 0.6), (2.0, 1.3))
+    centre = np.array([rng.uniform(-0.3, 0.3), level, rng.uniform(0.13, 0.3) + deep / 2])
+    top = props.slab((width, 0.04, deep), centre - 0.02 * Y, props.random_colour(rng), rng)
+    return [top, *props.clutter(centre, (0.4 * width, 0.45 * deep), rng.integers(16), rng)]
+
+
+def _empty_scene(distance: float, focal: float, rng: np.random.Generator) -> Scene:
+    target, elevation = np.array([0, -0.3, 0.6]), rng.normal(10, 15)
+    match rng.integers(4):
+        case 0:
+            meshes, elevation = _table(target[1], rng), rng.uniform(10, 70)
+        case 1:
+            meshes = [mesh.moved(turn(Y, rng.uniform(0, 360)), target) for mesh in props.oddment(rng)]
+        case 2:
+            rotation = turn(Y, rng.uniform(0, 360))
+            meshes = [mesh.moved(rotation, target - 0.3 * Y) for mesh in props.chair(rng)]
+        case _:
+            meshes = [mesh.moved(np.eye(3), target) for mesh in props.shelves(rng)]
+    return _furnished(meshes, target + distance * bearing(rng.normal(0, 25), elevation), target, focal, rng)
+
+
+def _furnished(
+    meshes: list[Mesh], position: np.ndarray, target: np.ndarray, focal: float, rng: np.random.Generator
+) -> Scene:
+    """Point a camera roughly at the target, and put a room behind it."""
+    distance = float(np.linalg.norm(target - position))
+    roll = rng.uniform(0, 360) if rng.random() < 0.12 else rng.normal(0, 10)
+    camera = Camera.looking(position, target, focal, roll)
+    pan, tilt = np.degrees(np.arctan(rng.triangular(-1, 0, 1, 2) * (0.48, 0.36) / focal))
+    camera = camera._replace(rotation=camera.rotation @ turn(Y, pan) @ turn(X, tilt))
+
+    facing = aim(Y, (position - target) * (1, 0, 1)) @ turn(Y, rng.normal(0, 20))
+    behind = 0.5 + 2.5 * rng.random() ** 2
+    room = [
+        props.slab((8, 5, 0.1), (0, 0, -behind - 0.4), props.random_colour(rng), rng),
+        props.slab((8, 0.1, 8), (0, _FLOOR - target[1], 0), props.random_colour(rng), rng),
+    ]
+    for _ in range(rng.integers(5)):
+        build = (props.oddment, props.oddment, props.oddment, props.chair, props.shelves)[rng.integers(5)]
+        nearest = 0.1 if build is props.oddment else 0.45
+        place = rng.uniform((-0.9, -0.7, -behind), (0.9, 0.4, -nearest))
+        rotation = turn(Y, rng.normal(0, 30))
+        room += [mesh.moved(rotation, place) for mesh in build(rng)]
+    return Scene(meshes + [mesh.moved(facing, target) for mesh in room], camera, distance)
