@@ -1,0 +1,47 @@
+"""A contact sheet of the frames that a model gets most wrong."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from handforest.evaluation.evaluate import FrameScore
+from handforest.files import atomic
+from handforest.frames import Depth, Frame
+from handforest.labels import Part, is_hand
+from handforest.segmenter import Segmenter
+from handforest.views import Style, render
+
+_CELL, _COLUMNS, _LINE = (320, 240), 4, 16
+_KEY = {"right": (0, 158, 115), "false": (213, 94, 0), "missed": (86, 180, 233)}
+
+
+def write_worst(path: Path, rows: Sequence[tuple[Segmenter, Sequence[FrameScore]]], count: int = 8) -> None:
+    """Write the `count` worst of each row's frames, tinted by where the mask is right, false or missed."""
+    n_rows = -(-count // _COLUMNS)
+    pitch = _CELL[1] + _LINE
+    sheet = Image.new("RGB", (_COLUMNS * _CELL[0], _LINE + len(rows) * n_rows * pitch))
+    draw = ImageDraw.Draw(sheet)
+    for i, (meaning, colour) in enumerate(_KEY.items()):
+        draw.text((4 + 60 * i, 2), meaning, colour)
+    for row, (segment, frames) in enumerate(rows):
+        for i, frame in enumerate(sorted(frames, key=lambda frame: -frame.error)[:count]):
+            x, y = i % _COLUMNS * _CELL[0], _LINE + (row * n_rows + i // _COLUMNS) * pitch
+            sheet.paste(ImageOps.pad(Image.fromarray(_tinted(segment, frame)), _CELL), (x, y + _LINE))
+            score = f"false area {frame.marked:.1f}%" if frame.f is None else f"F {frame.f:.0f}"
+            draw.text(
+                (x + 4, y + 2), f"{score}  {frame.sample.image_path.parents[1].name}/{frame.sample.name}"
+            )
+    with atomic(path) as partial:
+        sheet.save(partial, Image.registered_extensions().get(path.suffix.lower(), "PNG"))
+
+
+def _tinted(segment: Segmenter, score: FrameScore) -> np.ndarray:
+    image, labels = score.sample.read()
+    mask = segment(image).mask & (labels != int(Part.UNKNOWN))
+    truth = is_hand(labels, segment.settings.forearm)
+    picture = render(Frame(0, 0.0, depth=image), None, Style()) if isinstance(image, Depth) else image.copy()
+    for area, colour in zip((mask & truth, mask & ~truth, truth & ~mask), _KEY.values(), strict=True):
+        picture[area] = picture[area] // 2 + np.array(colour, np.uint8) // 2
+    return picture

@@ -1,0 +1,86 @@
+"""Draw training patches from labelled stacks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from handforest.errors import InputError
+from handforest.forest.mapping import UNKNOWN
+from handforest.forest.route import ZOOM_ONE, margin_for, patch_origins, zoom_steps
+from handforest.labels import Part, is_hand
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One labelled region, and the patches to take from it."""
+
+    stack: np.ndarray  # see `trees`
+    margin: int
+    labels: np.ndarray  # (H, W) uint8 `Part`s at the working size
+    centres: np.ndarray  # (P, 2) int (y, x) in `labels`
+    zooms: np.ndarray | None = None  # (P,) float
+
+
+class Patches(NamedTuple):
+    """Training patches. Their features stay in the stacks and are read in place."""
+
+    pixels: np.ndarray  # all the stacks, flattened end to end
+    sites: np.ndarray  # (N, 4) int64: origin in `pixels`, the stack's plane size and pitch, zoom in steps
+    labels: np.ndarray  # (N, w * w) uint8, as `mapping` has them
+
+
+def draw_centres(
+    labels: np.ndarray,
+    count: int,
+    near_share: float,
+    radius: int,
+    rng: np.random.Generator,
+    allowed: np.ndarray | None = None,
+) -> np.ndarray:
+    """Up to `count` known pixels as (P, 2) (y, x), `near_share` of them on a hand or within `radius` of one."""
+    known = labels != int(Part.UNKNOWN)
+    if allowed is not None:
+        known &= allowed
+    near = cv2.dilate(is_hand(labels).view(np.uint8), np.ones((2 * radius + 1,) * 2, np.uint8)).view(bool)
+    n_near = round(count * near_share)
+    drawn = []
+    for pool, wanted in (
+        (np.flatnonzero(known & near), n_near),
+        (np.flatnonzero(known & ~near), count - n_near),
+    ):
+        drawn.append(rng.choice(pool, min(wanted, len(pool)), replace=False, shuffle=False))
+    return np.stack(np.divmod(np.sort(np.concatenate(drawn)), labels.shape[1]), axis=1)
+
+
+def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int) -> Patches:
+    stacks, sites, labels, start = [], [], [], 0
+    for example in examples:
+        stack, centres = example.stack, example.centres
+        if not len(centres):
+            continue
+        zooms = np.ones(len(centres)) if example.zooms is None else example.zooms
+        last = centres.max(axis=0) // shrink + 2 * example.margin
+        if example.margin < margin_for(reach, float(zooms.max())) or (last >= stack.shape[1:]).any():
+            raise ValueError("a patch's probes would read outside its stack")
+        site = np.empty((len(centres), 4), np.int64)
+        site[:, 0] = start + patch_origins(stack, example.margin, shrink, centres)
+        site[:, 1:3] = stack[0].size, stack.shape[2]
+        site[:, 3] = ZOOM_ONE if example.zooms is None else zoom_steps(zooms)
+        padded = np.pad(np.minimum(example.labels, UNKNOWN), patch_size // 2, constant_values=UNKNOWN)
+        windows = sliding_window_view(padded, (patch_size, patch_size))
+        labels.append(windows[centres[:, 0], centres[:, 1]].reshape(len(centres), -1))
+        stacks.append(stack.ravel())
+        sites.append(site)
+        start += stack.size
+    if not stacks:
+        raise InputError("there is nothing to train on: no pixel has a known label")
+    pixels = np.empty(start, stacks[0].dtype)
+    while stacks:  # each stack is freed as it is copied, so that memory does not double
+        stack = stacks.pop()
+        pixels[start - len(stack) : start] = stack
+        start -= len(stack)
+    return Patches(pixels, np.concatenate(sites), np.concatenate(labels))

@@ -1,0 +1,51 @@
+"""The first paper as written: the whole frame is the one region."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from handforest.features.colour import STACK, colour_stack
+from handforest.features.resample import Size, pad, resize, scale_size
+from handforest.locating.method import Box, Method, Region
+from handforest.schema import Schema
+from handforest.settings import Settings
+
+
+class WholeFrameOptions(Schema):
+    long_side: int = Field(ge=16, le=1024)  # of the working size
+    cell: int = Field(ge=1, le=64)  # side of a self-similarity cell, in channel pixels
+
+
+@dataclass(frozen=True)
+class WholeFrame(Method):
+    name = "paper"
+    kind = "colour"
+    channels = STACK
+
+    options: WholeFrameOptions
+
+    def regions(self, image: np.ndarray, settings: Settings) -> list[Region]:
+        height, width = image.shape[:2]
+        size = scale_size((width, height), self.options.long_side / max(width, height))
+        return [_FrameRegion(Box(0, 0, width, height), size, image, self.options.cell)]
+
+    def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return self.options.model_dump(), {}
+
+    @classmethod
+    def load(cls, options: Any, arrays: Mapping[str, np.ndarray]) -> Self:
+        return cls(WholeFrameOptions.check(options))
+
+
+@dataclass(eq=False)
+class _FrameRegion(Region):
+    box: Box
+    size: Size
+    rgb: np.ndarray
+    cell: int
+
+    def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
+        return colour_stack(pad(resize(self.rgb, size), margin * shrink), shrink, self.cell)

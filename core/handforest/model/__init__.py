@@ -1,0 +1,1 @@
+"""Models, their files and the places where they are kept."""

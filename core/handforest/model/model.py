@@ -1,0 +1,35 @@
+"""A model: a way of locating, a forest, and default settings."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from handforest.forest.trees import Forest
+from handforest.locating.method import Kind, Method
+from handforest.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    method: Method
+    forest: Forest
+    defaults: Settings
+    recipe: dict[str, Any] = field(default_factory=dict)  # how it was made
+    path: Path | None = None  # the file that it was read from
+    digest: str = ""  # that file's SHA-256
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else "unsaved"
+
+    @property
+    def kind(self) -> Kind:
+        return self.method.kind
+
+    @property
+    def patch_size(self) -> int:
+        return self.forest.patch_size
+
+    @property
+    def has_parts(self) -> bool:
+        return self.forest.has_parts

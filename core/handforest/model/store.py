@@ -1,0 +1,80 @@
+"""Find models by name: the shipped ones, and the user's own."""
+
+import os
+import re
+from contextlib import suppress
+from functools import lru_cache
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+from handforest.errors import HandforestError, ModelError
+from handforest.files import user_folder
+from handforest.locating.method import Kind
+from handforest.model.file import read_kind, read_model
+from handforest.model.model import Model
+
+SUFFIX = ".hforest"
+SHIPPED = ("hands", "paper", "depth")
+
+
+class ModelEntry(NamedTuple):
+    name: str
+    kind: Kind
+    path: Path
+    shipped: bool
+
+
+def shipped_folder() -> Path:
+    return Path(str(resources.files("handforest_models")))
+
+
+def default_model(kind: str) -> str:
+    return (
+        "depth" if kind == "depth" else "hands" if (shipped_folder() / "hands.hforest").exists() else "paper"
+    )
+
+
+def user_model_path(name: str) -> Path:
+    """Where the user's model of this name is kept."""
+    if name.casefold() in SHIPPED:
+        raise ModelError(f"'{name}' is the name of a shipped model: choose another")
+    if not re.fullmatch(r"\w([\w .+-]{0,62}\w)?", name):
+        raise ModelError(
+            f"{name!r} cannot name a model: use up to 64 letters, digits, spaces, dots and dashes"
+        )
+    return user_folder() / "models" / (name + SUFFIX)
+
+
+def list_models() -> list[ModelEntry]:
+    """The shipped models, then those of the user's that this release can read."""
+    entries = []
+    for name, path in _paths_by_name().items():
+        with suppress(HandforestError, OSError):
+            entries.append(ModelEntry(name, read_kind(path), path, name in SHIPPED))
+    return entries
+
+
+def load_model(model: str | os.PathLike[str]) -> Model:
+    """Load a file, else the model of that name. A file that has not changed is read only once."""
+    path = Path(model)
+    if not path.is_file():
+        paths = _paths_by_name()
+        if str(model) not in paths:
+            raise ModelError(f"no model file or model named '{model}'; the names are {', '.join(paths)}")
+        path = paths[str(model)]
+    status = path.stat()
+    return _load(path.resolve(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, *version: int) -> Model:
+    return read_model(path)
+
+
+def _paths_by_name() -> dict[str, Path]:
+    shipped = {name: shipped_folder() / (name + SUFFIX) for name in SHIPPED}
+    own = sorted((user_folder() / "models").glob("*" + SUFFIX))
+    return {name: path for name, path in shipped.items() if path.exists()} | {
+        path.stem: path for path in own if path.stem not in SHIPPED
+    }

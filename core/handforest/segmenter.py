@@ -1,0 +1,102 @@
+"""The pipeline: frame, locate, regions, channels, forest, fuse."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from handforest.errors import InputError, ModelError
+from handforest.frames import Depth, Frame, as_rgb
+from handforest.hands import Tracker
+from handforest.model.model import Model
+from handforest.model.store import load_model
+from handforest.predict import Stopwatch, label_region
+from handforest.segmentation import Segmentation
+from handforest.settings import Settings
+from handforest.threads import thread_map
+
+Image = np.ndarray | Depth | Frame
+
+
+class Segmenter:
+    """Labels hand pixels. An option left as `None` takes the model's default; see `Settings`."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | Model = "hands",
+        *,
+        stride: int | None = None,
+        scales: Sequence[float] | None = None,
+        k: float | None = None,
+        threshold: float | None = None,
+        forearm: bool | None = None,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> None:
+        self.model = model if isinstance(model, Model) else load_model(model)
+        options = {"stride": stride, "scales": scales, "k": k, "threshold": threshold, "forearm": forearm}
+        given = {
+            name: value for name, value in {**options, "near": near, "far": far}.items() if value is not None
+        }
+        self.settings = Settings.check(self.model.defaults.model_dump() | given)
+        if self.settings.stride > self.model.patch_size:
+            raise InputError(f"stride: the model '{self.model.name}' takes 1 to {self.model.patch_size}")
+        if self.settings.near >= self.settings.far:
+            raise InputError("near must be less than far")
+
+    def __call__(self, image: Image) -> Segmentation:
+        """Label one (H, W, 3) uint8 RGB array, `Depth` or `Frame`. No state is kept, so threads may share."""
+        picture = self.picture(image)
+        watch, start = Stopwatch(), time.perf_counter()
+        regions = self.model.method.regions(picture, self.settings)
+        watch.lap("locate", start)
+        tiles = thread_map(
+            lambda region: label_region(self.model.forest, region, self.settings, watch), regions
+        )
+        shape = picture.array.shape if isinstance(picture, Depth) else picture.shape
+        return Segmentation((shape[0], shape[1]), tiles, self.settings, watch.totals())
+
+    def stream(self, frames: Iterable[Image]) -> Iterator[Segmentation]:
+        """Label consecutive frames, steadily, and give each hand an id that lasts."""
+        return map(self.follow().push, frames)
+
+    def follow(self) -> "Stream":
+        """Start a stream whose frames are pushed one by one."""
+        return Stream(self)
+
+    def first_needed(self, index: int) -> int:
+        """The frame that a stream must start from to label frame `index` as a run from frame 0 does."""
+        return index
+
+    def picture(self, image: Image) -> np.ndarray | Depth:
+        """What this model reads of `image`."""
+        if isinstance(image, Frame):
+            rgb, depth = image.rgb, image.depth
+        else:
+            rgb, depth = (None, image) if isinstance(image, Depth) else (image, None)
+        if self.model.kind == "depth":
+            if depth is None:
+                raise ModelError(
+                    f"the model '{self.model.name}' reads depth, but this is a colour picture or a bare array: "
+                    "choose a colour model such as 'hands', or give it depth with its unit and focal length"
+                )
+            return depth
+        if rgb is None and depth is not None:
+            raise ModelError(
+                f"the model '{self.model.name}' reads colour, but this is depth: choose a model such as 'depth'"
+            )
+        return as_rgb(rgb)
+
+
+class Stream:
+    """Consecutive frames of one video."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+        self._tracker = Tracker()
+
+    def push(self, image: Image) -> Segmentation:
+        result = self._segmenter(image)
+        result.hands = self._tracker.assign(result.hands)
+        return result

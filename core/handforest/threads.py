@@ -1,0 +1,65 @@
+"""One pool of threads for kernels that release the GIL."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import cv2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_pool = ThreadPoolExecutor(_count, "handforest")
+_busy = threading.Lock()
+
+
+def thread_count() -> int:
+    return _count
+
+
+def set_threads(count: int) -> None:
+    """Limit the threads that this process uses for one frame. Call it before loading a model."""
+    global _count
+    _count = max(1, count)
+    cv2.setNumThreads(_count)
+
+
+def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Map on the calling thread and, unless another call has it, on the pool."""
+    if min(_count, len(items)) < 2 or not _busy.acquire(blocking=False):
+        return [function(item) for item in items]
+    waiting = list(range(len(items)))[::-1]
+    results: dict[int, Result] = {}
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    index = waiting.pop()
+                except IndexError:
+                    return
+                results[index] = function(items[index])
+        finally:
+            waiting.clear()  # after a failure, the other threads stop too
+
+    try:
+        others = [_pool.submit(work) for _ in range(min(_count, len(items)) - 1)]
+        work()
+        for other in others:
+            if not other.cancel():
+                other.result()
+    finally:
+        _busy.release()
+    return [results[index] for index in range(len(items))]
+
+
+def _renew_pool() -> None:
+    global _pool, _busy
+    _pool, _busy = ThreadPoolExecutor(_count, "handforest"), threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_pool)  # threads do not survive a fork

@@ -1,0 +1,45 @@
+"""What every recipe has, and what a method's trainer is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from handforest.datasets import Sample
+from handforest.forest.grow import ForestRecipe
+from handforest.forest.trees import Forest
+from handforest.locating.method import Kind, Method
+from handforest.progress import Progress
+from handforest.schema import Schema
+from handforest.settings import Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    samples: list[Sample]  # of the recipe's `sets`, already checked
+    data: Path  # the folder that the recipe's paths start from
+    checkpoints: Path  # a folder for this recipe and these samples alone
+    progress: Progress
+    locator: str | None = None  # a model or ONNX file whose locator is reused
+
+
+class Recipe(Schema):
+    """A subclass for each method adds its own keys, and trains."""
+
+    kind: ClassVar[Kind]
+
+    method: str
+    sets: tuple[str, ...] = Field(min_length=1)  # dataset folders
+    seed: int = Field(0, ge=0)
+    forest: ForestRecipe = Field(default_factory=ForestRecipe)
+    defaults: Settings = Field(default_factory=Settings)
+
+    def train(self, job: Job) -> tuple[Method, Forest]:
+        raise NotImplementedError
+
+    @model_validator(mode="after")
+    def _stride_fits(self) -> Self:
+        if "stride" in self.defaults.model_fields_set and self.defaults.stride > self.forest.patch_size:
+            raise ValueError("defaults.stride must be at most forest.patch_size")
+        return self

@@ -1,0 +1,103 @@
+"""`handforest train`: from a recipe to a model file."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from handforest.datasets import Sample, check_samples, list_samples
+from handforest.errors import InputError
+from handforest.files import data_folder
+from handforest.labels import Part
+from handforest.model.file import write_model
+from handforest.model.model import Model
+from handforest.model.store import SUFFIX, load_model
+from handforest.progress import Progress, silent
+from handforest.schema import read_yaml
+from handforest.training.paper import PaperRecipe
+from handforest.training.recipe import Job, Recipe
+
+RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe}
+
+StrPath = str | os.PathLike[str]
+
+
+def train(
+    recipe: StrPath,
+    data: StrPath | None = None,
+    out: StrPath | None = None,
+    *,
+    locator: StrPath | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Train the model that a YAML recipe describes, and save it as `out`, by default beside the recipe.
+
+    The recipe's sets are found in `data`, else beside the recipe, else in `HANDFOREST_DATA`. `locator` names
+    a model or an ONNX file whose locator is reused. A run that was interrupted resumes.
+    """
+    path = Path(recipe)
+    parsed = parse_recipe(read_yaml(path), path)
+    target = Path(out) if out else path.with_suffix(SUFFIX)
+    return train_recipe(parsed, find_data(parsed, path, data), target, locator, progress)
+
+
+def parse_recipe(values: Any, where: object) -> Recipe:
+    if not isinstance(values, dict):
+        raise InputError(f"{where}: a recipe is a list of keys and values, such as 'method: paper'")
+    method = values.get("method", "paper")
+    if not isinstance(method, str) or method not in RECIPES:
+        raise InputError(f"{where}: method must be one of {', '.join(RECIPES)}, not {method!r}")
+    return RECIPES[method].check({"method": method} | values, where)
+
+
+def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
+    if data:
+        return Path(data)
+    beside = any((path.parent / name).is_dir() for name in recipe.sets)
+    return path.parent if beside or not data_folder().is_dir() else data_folder()
+
+
+def train_recipe(
+    recipe: Recipe, data: Path, out: Path, locator: StrPath | None = None, progress: Progress = silent
+) -> Model:
+    if out.is_dir() or (out.exists() and out.suffix != SUFFIX):
+        raise InputError(f"{out} is not a model file, and would be replaced: name a {SUFFIX} file")
+    samples = _read_sets(recipe, data, progress)
+    all_checkpoints = out.with_name(out.name + ".checkpoints")
+    checkpoints = all_checkpoints / _fingerprint(recipe, samples)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    method, forest = recipe.train(Job(samples, data, checkpoints, progress, (locator and str(locator)) or None))
+    defaults = recipe.defaults.model_copy(update={"stride": min(recipe.defaults.stride, forest.patch_size)})
+    write_model(out, Model(method, forest, defaults, recipe.model_dump(mode="json")))
+    shutil.rmtree(all_checkpoints)
+    return load_model(out)
+
+
+def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
+    samples = []
+    for name in recipe.sets:
+        samples += list_samples(data / name)
+        if samples[-1].kind != recipe.kind:
+            raise InputError(
+                f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} reads {recipe.kind}"
+                " (a depth dataset has a camera.yaml)"
+            )
+    if (
+        samples
+        and not check_samples(list(dict.fromkeys(samples)), progress)[Part.THUMB : Part.HAND + 1].any()
+    ):
+        raise InputError(
+            f"no pixel in {', '.join(recipe.sets)} is labelled as hand; in a folder named labels 255 means "
+            "unknown, and black-and-white masks go in one named mask"
+        )
+    return samples
+
+
+def _fingerprint(recipe: Recipe, samples: list[Sample]) -> str:
+    """Changes with the recipe or the data, so that a stale checkpoint is never resumed."""
+    digest = hashlib.sha256(recipe.model_dump_json().encode())
+    for sample in samples:
+        digest.update(sample.image_path.read_bytes())
+        digest.update(sample.labels_path.read_bytes())
+    return digest.hexdigest()[:16]
