@@ -1,0 +1,84 @@
+"""`handforest [SOURCE]`: the window."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from handforest.errors import HandforestError
+from handforest_app import system
+from handforest_app.cli import options
+
+
+def command(
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A camera, video, image, folder, recording or URL. [default: the first camera]"),
+    ] = None,
+    model: options.Model = None,
+    stride: options.Stride = None,
+    scales: options.Scales = None,
+    k: options.K = None,
+    threshold: options.Threshold = None,
+    forearm: options.Forearm = None,
+    near: options.Near = None,
+    far: options.Far = None,
+    unit: options.Unit = None,
+    focal: options.Focal = None,
+    nyu: options.Packed = False,
+    sequence: Annotated[
+        bool, typer.Option("--sequence", help="A folder's images are a video's frames.")
+    ] = False,
+) -> None:
+    """Open the window. This is what runs when no command is given."""
+    given: dict[str, Any] = {
+        "stride": stride,
+        "scales": options.parse_scales(scales),
+        "k": k,
+        "threshold": threshold,
+        "forearm": forearm,
+        "near": near,
+        "far": far,
+    }
+    settings = {name: value for name, value in given.items() if value is not None}
+    _check_request(model, settings)
+    spec = None if source is None else _as_spec(source)
+    _check_system()
+    from handforest_app.window.launch import run
+
+    run(spec, {"unit": unit, "focal": focal, "nyu": nyu, "sequence": sequence}, model, settings)
+
+
+def _as_spec(text: str) -> int | str | Path:
+    """A word or address as it is, a file as a Path, and a camera by its number. A typo is refused here."""
+    if "://" in text or text.partition(":")[0] in ("demo", "realsense"):
+        return text
+    path = Path(text).expanduser()
+    if path.is_file() or path.is_dir():
+        return path.absolute()
+    if text.isdecimal():  # the window waits for it to be plugged in
+        return int(text)
+    from handforest.sources.camera import find_camera
+
+    return find_camera(text).number
+
+
+def _check_request(model: str | None, settings: dict[str, Any]) -> None:
+    if settings:
+        from handforest.settings import Settings
+
+        Settings.check(settings)
+    if model:
+        from handforest.segmenter import Segmenter
+
+        Segmenter(model, **settings)
+
+
+def _check_system() -> None:
+    if lacking := system.missing(system.WINDOW):
+        raise HandforestError(system.advice(lacking + system.missing(system.REALSENSE)))
+    if not find_spec("PyQt5"):
+        raise HandforestError(
+            "the window needs PyQt5, which has no wheel for this system; install the system's"
+        )

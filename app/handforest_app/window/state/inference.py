@@ -1,0 +1,153 @@
+"""The thread that segments and draws the newest frame."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from handforest.frames import Frame
+from handforest.views import Style, render
+from handforest_app.window.state.layers import Layers, draw
+
+if TYPE_CHECKING:
+    from handforest.segmentation import Segmentation
+    from handforest.segmenter import Segmenter
+
+PATIENCE_SECONDS = 0.1  # how long the picture waits for a model that is still getting ready
+next_serial = itertools.count().__next__
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A frame on its way to the screen."""
+
+    frame: Frame
+    run: object = None  # shots that follow each other in one sequence share this; None for a lone still
+    playing: bool = False
+    in_source: bool = True  # whether the frame's index is a position in the open source
+    at: float = field(default_factory=time.perf_counter)
+    serial: int = field(default_factory=next_serial)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What to do with each frame. Two segmenters give two panes, side by side."""
+
+    segmenters: tuple["Segmenter", ...] = ()
+    style: Style = field(default_factory=Style)
+    layers: Layers = field(default_factory=Layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Pane:
+    rgb: np.ndarray
+    segmenter: "Segmenter | None" = None
+    result: "Segmentation | None" = None  # None while there is no model to ask
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    shot: Shot
+    setup: Setup
+    panes: tuple[Pane, ...]  # the last one follows the controls
+    timings: dict[str, float] = field(default_factory=dict)  # seconds in each stage
+
+
+def fits(kind: str, frame: Frame) -> bool:
+    """Whether a model of `kind` can read `frame`."""
+    return (frame.depth if kind == "depth" else frame.rgb) is not None
+
+
+class _Lane:
+    """One segmenter's place in a sequence, and its last result."""
+
+    def __init__(self, segmenter: "Segmenter", run: object) -> None:
+        self.run = run
+        self._segment = segmenter if run is None else segmenter.follow().push
+        self._last: tuple[Shot, Segmentation] | None = None
+
+    def result(self, shot: Shot) -> "Segmentation":
+        if self._last is None or self._last[0] is not shot:
+            self._last = shot, self._segment(shot.frame)
+        return self._last[1]
+
+
+class Inference(threading.Thread):
+    """Keeps only the newest shot and the newest setup, so a slow model never builds up delay."""
+
+    def __init__(self, publish: Callable[[Picture], None], fail: Callable[[Exception], None]) -> None:
+        super().__init__(name="window-inference", daemon=True)
+        self.compiling = False  # set from outside while Numba compiles
+        self._publish = publish
+        self._fail = fail
+        self._changed = threading.Condition()
+        self._wanted: tuple[Shot | None, Setup] = None, Setup()
+        self._stopping = False
+        self._busy_since: float | None = None
+        self._warm = False  # whether the first result, which waits for kernels to load, is in
+        self._lanes: dict[Any, _Lane] = {}
+
+    @property
+    def setup(self) -> Setup:
+        return self._wanted[1]
+
+    def submit(self, shot: Shot | None) -> None:
+        with self._changed:
+            self._wanted = shot, (setup := self._wanted[1])
+            self._changed.notify()
+        since = self._busy_since
+        if shot and since and (self.compiling or not self._warm) and shot.at - since > PATIENCE_SECONDS:
+            self._publish(_bare(shot, setup))
+
+    def configure(self, setup: Setup) -> None:
+        with self._changed:
+            if setup != self._wanted[1]:
+                self._wanted = self._wanted[0], setup
+                self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+
+    def run(self) -> None:
+        task = None
+        while True:
+            with self._changed:
+                while self._wanted is task and not self._stopping:
+                    self._changed.wait()
+                if self._stopping:
+                    return
+                shot, setup = task = self._wanted
+            if shot is not None:
+                self._busy_since = time.perf_counter()
+                try:
+                    picture = self._process(shot, setup)
+                except Exception as error:
+                    self._fail(error)
+                    picture = _bare(shot, setup)
+                self._busy_since = None
+                self._publish(picture)
+
+    def _process(self, shot: Shot, setup: Setup) -> Picture:
+        segmenters = [each for each in setup.segmenters if fits(each.model.kind, shot.frame)]
+        if not segmenters:
+            return _bare(shot, setup)
+        kept = {each: lane for each, lane in self._lanes.items() if lane.run is shot.run}
+        self._lanes = {each: kept.get(each) or _Lane(each, shot.run) for each in segmenters}
+        results = [self._lanes[each].result(shot) for each in segmenters]
+        start = time.perf_counter()
+        panes = tuple(
+            Pane(draw(shot.frame, each, result, setup.style, setup.layers), each, result)
+            for each, result in zip(segmenters, results, strict=True)
+        )
+        self._warm = True
+        return Picture(shot, setup, panes, {**results[-1].timings, "draw": time.perf_counter() - start})
+
+
+def _bare(shot: Shot, setup: Setup) -> Picture:
+    return Picture(shot, setup, (Pane(render(shot.frame, None, setup.style)),))

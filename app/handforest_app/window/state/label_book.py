@@ -1,0 +1,143 @@
+"""The open source's labelled frames, saved in the background as they change."""
+
+import hashlib
+import re
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handforest.errors import HandforestError
+from handforest.files import user_folder
+from handforest.frames import Frame
+from handforest.labelling.drawing import draw_labels
+from handforest.labelling.store import LabelStore
+from handforest.progress import Progress
+from handforest.sources import Kind
+from handforest.views import Style, picture
+from handforest_app.window.state.events import Event
+from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.notices import Notices
+from handforest_app.window.state.preferences import Preferences
+
+THUMBNAIL_HEIGHT = 112
+
+
+@dataclass(frozen=True, eq=False)
+class _Write:
+    store: LabelStore
+    labelled: tuple[Frame, np.ndarray] | None  # None deletes
+
+
+class LabelBook:
+    """A write that fails, say on a full disk, is held in memory and tried again with the next one."""
+
+    def __init__(self, notices: Notices, jobs: Jobs, preferences: Preferences) -> None:
+        self.changed: Event[[]] = Event()
+        self.store: LabelStore | None = None
+        self.thumbnails: dict[str, np.ndarray | None] = {}  # of each labelled frame; None until it is read
+        self._notices = notices
+        self._jobs = jobs
+        self._preferences = preferences
+        self._default_name = ""
+        self._kind: Kind = "colour"
+        self._unsaved: dict[tuple[Path, str], _Write] = {}
+        self._queue_lock = threading.Lock()
+        self._write_lock = threading.Lock()
+
+    def open_for(self, identity: str, title: str, kind: Kind, sample: Frame) -> None:
+        """Switch to the labels of the source that `identity` names."""
+        depth = sample.depth if kind == "depth" else None
+        camera = (depth.fx, depth.fy, depth.metres_per_unit) if depth else None
+        digest = hashlib.sha256(repr((identity, camera)).encode()).hexdigest()[:8]
+        name = "-".join([*re.findall(r"\w+", title[:40]), digest])
+        if name != self._default_name:
+            self.close()
+            self._default_name, self._kind = name, kind
+            chosen = self._preferences.now.label_folders.get(name)
+            try:
+                self._open(LabelStore(Path(chosen) if chosen else user_folder() / "labels" / name, kind))
+            except HandforestError as error:
+                self._notices.fail("labels", error)
+
+    def choose_folder(self, folder: Path) -> None:
+        self._open(LabelStore(folder, self._kind))
+        folders = self._preferences.now.label_folders | {self._default_name: str(folder)}
+        self._preferences.set(label_folders=folders)
+
+    def close(self) -> None:
+        if self._default_name:
+            self._default_name, self.store, self.thumbnails = "", None, {}
+            self._jobs.cancel("thumbnails")
+            self.changed.emit()
+
+    def read(self, name: str) -> tuple[Frame, np.ndarray]:
+        """One of the labelled frames, and its labels."""
+        assert self.store
+        write = self._unsaved.get((self.store.folder, name))
+        return write.labelled if write and write.labelled else self.store.read(name)
+
+    def save(self, name: str, frame: Frame, labels: np.ndarray) -> None:
+        self.thumbnails[name] = self._thumbnail(frame, labels)
+        self._queue(name, (frame, labels.copy()))
+
+    def delete(self, name: str) -> None:
+        if name in self.thumbnails:
+            del self.thumbnails[name]
+            self._queue(name, None)
+
+    def flush(self) -> None:
+        """Write all that is unsaved, or raise the first error. May be called from any thread."""
+        errors = []
+        with self._write_lock:
+            for key, write in self._unsaved.copy().items():
+                try:
+                    if write.labelled is None:
+                        write.store.delete(key[1])
+                    else:
+                        write.store.save(key[1], *write.labelled)
+                except (HandforestError, OSError) as error:
+                    errors.append(error)
+                    continue
+                with self._queue_lock:
+                    if self._unsaved.get(key) is write:
+                        del self._unsaved[key]
+        if errors:
+            raise HandforestError(f"Some labels are not saved yet: {errors[0]}")
+
+    def _queue(self, name: str, labelled: tuple[Frame, np.ndarray] | None) -> None:
+        assert self.store
+        with self._queue_lock:
+            self._unsaved[self.store.folder, name] = _Write(self.store, labelled)
+        self._jobs.start("labels", lambda progress: self.flush())
+        self.changed.emit()
+
+    def _open(self, store: LabelStore) -> None:
+        names = store.names()
+        self.store, self.thumbnails = store, dict.fromkeys(names)
+        self.changed.emit()
+
+        def read(progress: Progress) -> dict[str, np.ndarray]:
+            thumbnails = {}
+            for name in names:
+                progress("Reading labels", len(thumbnails), len(names))
+                with suppress(HandforestError):  # it is named when it is revisited or taught
+                    thumbnails[name] = self._thumbnail(*store.read(name))
+            return thumbnails
+
+        def show(thumbnails: dict[str, np.ndarray]) -> None:
+            for name, thumbnail in self.thumbnails.items():
+                if thumbnail is None:
+                    self.thumbnails[name] = thumbnails.get(name)
+            self.changed.emit()
+
+        self._jobs.start("thumbnails", read, show)
+
+    def _thumbnail(self, frame: Frame, labels: np.ndarray) -> np.ndarray:
+        height, width = labels.shape
+        size = (min(max(1, width * THUMBNAIL_HEIGHT // height), 3 * THUMBNAIL_HEIGHT), THUMBNAIL_HEIGHT)
+        small = cv2.resize(picture(frame, Style()), size)
+        return draw_labels(small, cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST))

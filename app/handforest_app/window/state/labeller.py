@@ -1,0 +1,218 @@
+"""Painting labels on the paused frame."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from handforest.errors import HandforestError
+from handforest.frames import Frame
+from handforest.labelling.drawing import draw_labels
+from handforest.labelling.grabcut import grab_cut
+from handforest.labelling.sheet import Area, Point, Sheet
+from handforest.labels import PARTS, Part
+from handforest.views import picture
+from handforest_app.window.state.events import Event
+from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.label_book import LabelBook
+from handforest_app.window.state.notices import Notices
+from handforest_app.window.state.player import Player
+from handforest_app.window.state.preferences import Preferences
+from handforest_app.window.state.screen import Screen
+
+Tool = Literal["brush", "eraser", "polygon"]
+
+
+@dataclass(eq=False)
+class Page:
+    """The frame that is being labelled."""
+
+    name: str
+    frame: Frame
+    backdrop: np.ndarray  # (H, W, 3) uint8: its colour, or its colour-mapped depth
+    sheet: Sheet
+
+    def draw(self, area: Area = np.s_[:, :]) -> np.ndarray:
+        return draw_labels(self.backdrop[area], self.sheet.labels[area], self.sheet.prediction[area])
+
+
+class Labeller:
+    def __init__(
+        self,
+        notices: Notices,
+        jobs: Jobs,
+        preferences: Preferences,
+        screen: Screen,
+        player: Player,
+        book: LabelBook,
+    ) -> None:
+        self.changed: Event[[]] = Event()
+        self.painted: Event[[Area]] = Event()  # only this area of the page changed
+        self.active = False
+        self.page: Page | None = None  # open while active and paused on a single pane with a result
+        self.tool: Tool = "brush"
+        self.part = Part.HAND
+        self.clip = True  # part strokes stay inside the hand mask
+        self.corners: list[Point] = []  # of the polygon that is being drawn
+        self._notices = notices
+        self._jobs = jobs
+        self._preferences = preferences
+        self._screen = screen
+        self._player = player
+        self._book = book
+        self._pen: Point | None = None
+        self._revisited: tuple[Frame, str] | None = None
+        screen.changed.connect(self._follow)
+        player.changed.connect(self._follow)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.corners or (self.page and self.page.sheet.can_undo))
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self.page and self.page.sheet.can_redo)
+
+    def activate(self, active: bool) -> None:
+        self.active = active
+        if active:
+            self._player.play(False)
+        self._follow()
+        self.changed.emit()
+
+    def pick(self, **choice: Any) -> None:
+        """Set `tool`, `part` or `clip`."""
+        vars(self).update(choice)
+        if "part" in choice and self.tool == "eraser":
+            self.tool = "brush"
+        if self.tool != "polygon":
+            self.corners = []
+        self.changed.emit()
+
+    def press(self, point: Point) -> None:
+        if self.page is None:
+            self._player.play(False)
+        elif self.tool == "polygon":
+            self.corners.append(point)
+            self.changed.emit()
+        else:
+            self._pen = point
+            self.drag(point)
+
+    def drag(self, point: Point) -> None:
+        if self.page and self._pen:
+            part = Part.UNKNOWN if self.tool == "eraser" else self.part
+            area = self.page.sheet.stroke(self._pen, point, self._preferences.now.brush, part, self.clip)
+            self._pen = point
+            self.painted.emit(area)
+
+    def release(self) -> None:
+        if self._pen:
+            self._pen = None
+            self._commit_paint()
+
+    def close_polygon(self) -> None:
+        if self.page and len(self.corners) >= 3:
+            self.page.sheet.polygon(self.corners, self.part, self.clip)
+            self.corners = []
+            self._commit_paint()
+
+    def drop_polygon(self) -> None:
+        self.corners = []
+        self.changed.emit()
+
+    def accept(self) -> None:
+        """Take the model's word for every pixel that is not painted."""
+        if self.page:
+            self.page.sheet.accept(self.page.sheet.prediction)
+            self._commit()
+
+    def grab_cut(self) -> None:
+        if not (page := self.page):
+            return
+        labels = page.sheet.labels.copy()
+
+        def apply(proposal: np.ndarray) -> None:
+            if self.page is page:
+                page.sheet.accept(proposal)
+                self._commit()
+
+        self._jobs.start(
+            "grabcut", lambda _: grab_cut(page.backdrop, labels, page.sheet.prediction), apply, "GrabCut"
+        )
+
+    def undo(self) -> None:
+        if self.corners:
+            self.corners.pop()
+            self.changed.emit()
+        elif self.page:
+            self.page.sheet.undo()
+            self._save()
+
+    def redo(self) -> None:
+        if self.page:
+            self.page.sheet.redo()
+            self._save()
+
+    def revisit(self, name: str) -> None:
+        frame, _ = self._book.read(name)
+        self._revisited = frame, name
+        self._player.show_still(frame)
+
+    def delete(self) -> None:
+        """Remove the open page from the labelled frames, as one step that can be undone."""
+        if self.page:
+            self.page.sheet.labels[:] = Part.UNKNOWN
+            self.page.sheet.commit()
+            self._save()
+
+    def reopen(self) -> None:
+        """Read the page again, after the folder has changed."""
+        self.page = None
+        self._follow()
+
+    def _commit_paint(self) -> None:
+        if not self._commit() and self.clip and self.part in PARTS and self.tool != "eraser":
+            self._notices.show("clip", "Parts stay inside the hand. Where it was missed, paint Hand first.")
+
+    def _commit(self) -> bool:
+        if changed := bool(self.page and self.page.sheet.commit()):
+            self._save()
+        else:
+            self.changed.emit()
+        return changed
+
+    def _save(self) -> None:
+        if page := self.page:
+            if page.sheet.known.any():
+                self._book.save(page.name, page.frame, page.sheet.labels)
+            else:
+                self._book.delete(page.name)
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        shown, store = self._screen.picture, self._book.store
+        result = shown.panes[0].result if shown and len(shown.panes) == 1 else None
+        if not (self.active and shown and result and store) or self._player.playing:
+            self._turn_to(None)
+            return
+        frame = shown.shot.frame
+        backdrop = picture(frame, shown.setup.style)
+        if self.page and self.page.frame is frame:
+            self.page.backdrop, self.page.sheet.prediction = backdrop, result.parts
+            self.changed.emit()
+            return
+        self._turn_to(None)
+        try:
+            revisited = self._revisited
+            name = revisited[1] if revisited and revisited[0] is frame else store.name_of(frame)
+            labels = self._book.read(name)[1] if name in self._book.thumbnails else None
+            self._turn_to(Page(name, frame, backdrop, Sheet(result.parts, labels)))
+        except HandforestError as error:
+            self._notices.fail("labels", error)
+
+    def _turn_to(self, page: Page | None) -> None:
+        if page is not self.page:
+            self.release()
+            self.page, self.corners = page, []
+            self.changed.emit()

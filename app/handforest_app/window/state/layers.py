@@ -1,0 +1,49 @@
+"""The views that look inside the forest, on top of the ordinary ones."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from handforest import views
+from handforest.frames import Frame
+
+if TYPE_CHECKING:
+    from handforest.segmentation import Segmentation
+    from handforest.segmenter import Segmenter
+
+UNCERTAINTY = "Uncertainty"
+REGION_COLOUR = (240, 228, 66)
+
+
+@dataclass(frozen=True)
+class Layers:
+    instead: str | None = None  # a channel's name, or `UNCERTAINTY`, to show in place of the overlay
+    regions: bool = False
+
+
+def draw(
+    frame: Frame, segmenter: "Segmenter", result: "Segmentation", style: views.Style, layers: Layers
+) -> np.ndarray:
+    rgb = _inside(frame, segmenter, result, style, layers.instead) if layers.instead else None
+    if rgb is None:
+        rgb = views.render(frame, result, style)
+    if layers.regions:
+        for box in result.regions:
+            cv2.rectangle(rgb, [round(side) for side in box], REGION_COLOUR, 1 + max(rgb.shape) // 800)
+    return rgb
+
+
+def _inside(
+    frame: Frame, segmenter: "Segmenter", result: "Segmentation", style: views.Style, name: str
+) -> np.ndarray | None:
+    """None if the model has no such channel, as may happen when two are compared."""
+    from handforest import inspection  # it needs Numba, which the first picture does not wait for
+
+    if name == UNCERTAINTY:
+        levels = cv2.convertScaleAbs(inspection.uncertainty(result), alpha=255)
+        heat = cv2.applyColorMap(levels, views.PROBABILITY_COLOURS)
+        return cv2.addWeighted(heat, 0.75, views.picture(frame, style), 0.25, 0)
+    channel = inspection.channel_images(segmenter, frame).get(name)
+    return None if channel is None else cv2.cvtColor(channel, cv2.COLOR_GRAY2RGB)

@@ -1,0 +1,75 @@
+"""What the window remembers from one run to the next."""
+
+from typing import Any
+
+import pydantic
+from pydantic import Field
+
+from handforest.files import atomic, user_folder
+from handforest.views import Style
+from handforest_app.window.state.events import Event
+
+VERSION = 1
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
+BRUSH_RANGE = (1, 200)
+
+
+class Remembered(pydantic.BaseModel):
+    """Keys from a later release are kept as they are, and a wrong value costs only that key."""
+
+    model_config = pydantic.ConfigDict(extra="allow", frozen=True, allow_inf_nan=False)
+
+    version: int = VERSION
+    models: dict[str, str] = {}  # the chosen model for each kind of source
+    settings: dict[str, dict[str, Any]] = {}  # for each model, the settings that the user changed
+    style: Style = Style()
+    mirror: bool = False
+    loop: bool = True
+    speed: float = Field(1.0, ge=SPEEDS[0], le=SPEEDS[-1])
+    resolution: tuple[int, int] | None = None
+    brush: int = Field(16, ge=BRUSH_RANGE[0], le=BRUSH_RANGE[1])  # the width, in pixels of the frame
+    formats: tuple[str, ...] = ("overlay",)
+    geometry: str = ""
+    recent: tuple[str, ...] = ()  # files and folders only, since an address may hold a password
+    export_folder: str = ""
+    capture_folder: str = ""
+    label_folders: dict[str, str] = {}  # from a source's default folder name to the one that the user chose
+
+    @pydantic.field_validator("*", mode="wrap")
+    @classmethod
+    def _or_default(cls, value: Any, check: Any, info: pydantic.ValidationInfo) -> Any:
+        try:
+            return check(value)
+        except pydantic.ValidationError:
+            return cls.model_fields[str(info.field_name)].default
+
+
+PLACES = {"geometry", "recent", "export_folder", "capture_folder", "label_folders"}  # these survive a reset
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self.changed: Event[[]] = Event()
+        self.path = user_folder() / "window.json"
+        try:
+            self.now = Remembered.model_validate_json(self.path.read_text("utf-8-sig"))
+        except (OSError, ValueError):
+            self.now = Remembered()
+        self._saved = self.now
+
+    def set(self, **values: Any) -> None:
+        self.now = self.now.model_copy(update=values)
+        self.changed.emit()
+
+    def set_style(self, **values: Any) -> None:
+        self.set(style=self.now.style.model_copy(update=values))
+
+    def reset(self) -> None:
+        self.now = Remembered(**self.now.model_dump(include=PLACES))
+        self.changed.emit()
+
+    def save(self) -> None:
+        if self.now != self._saved:
+            with atomic(self.path) as partial:
+                partial.write_text(self.now.model_dump_json(indent=2), "utf-8")
+            self._saved = self.now

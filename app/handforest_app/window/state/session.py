@@ -1,0 +1,122 @@
+"""All of one window's state, wired together."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from handforest.frames import Frame
+from handforest.progress import Progress
+from handforest_app.window.state.devices import Devices
+from handforest_app.window.state.events import Event, Post
+from handforest_app.window.state.inference import Setup
+from handforest_app.window.state.inspector import Inspector
+from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.label_book import LabelBook
+from handforest_app.window.state.labeller import Labeller
+from handforest_app.window.state.meter import Meter
+from handforest_app.window.state.notices import Notices
+from handforest_app.window.state.outputs import Outputs
+from handforest_app.window.state.player import Player
+from handforest_app.window.state.preferences import Preferences
+from handforest_app.window.state.screen import Screen
+from handforest_app.window.state.teacher import Teacher
+from handforest_app.window.state.tuning import Tuning
+from handforest_app.window.state.viewport import Viewport
+
+if TYPE_CHECKING:
+    from handforest_app.window.state.compiling import CompileWatch
+
+
+class Session:
+    def __init__(self, post: Post) -> None:
+        self.changed: Event[[]] = Event()  # anything but the picture, which changes with every frame
+        self.notices = notices = Notices()
+        self.preferences = preferences = Preferences()
+        self.jobs = jobs = Jobs(post, notices)
+        self.screen = screen = Screen(post, notices)
+        self.player = player = Player(post, notices, jobs, preferences, screen)
+        self.tuning = tuning = Tuning(notices, jobs, preferences)
+        self.outputs = Outputs(post, notices, jobs, preferences, screen, player, tuning)
+        self.devices = Devices(notices, jobs, preferences, player, self.outputs)
+        self.book = LabelBook(notices, jobs, preferences)
+        self.labeller = Labeller(notices, jobs, preferences, screen, player, self.book)
+        self.teacher = Teacher(notices, jobs, screen, player, tuning, self.book)
+        self.inspector = Inspector(jobs, screen, player)
+        self.viewport = Viewport()
+        self.meter = Meter()
+        self._compile_watch: CompileWatch | None = None
+        self._had_picture = False
+
+        player.opened.connect(self._on_opened)
+        screen.changed.connect(self._on_picture)
+        for part in (player, tuning):
+            part.changed.connect(self._open_labels)
+        for shaping in (preferences, tuning, self.inspector):
+            shaping.changed.connect(self._configure)
+        parts = (preferences, jobs, player, tuning, self.outputs, self.devices, self.book, self.labeller)
+        for event in (*(part.changed for part in parts), self.inspector.changed):
+            event.connect(self.changed.emit)
+        self._configure()
+        jobs.adopt(screen.inference)
+
+    def reset_settings(self) -> None:
+        self.preferences.reset()
+        self.devices.lock_exposure(False)
+        self.viewport.fit()
+        if not self.teacher.trial:
+            self.tuning.reset()
+
+    def stop(self) -> None:
+        """Tell every thread to end. Files that are being written are finished first."""
+        self.outputs.record(False)
+        self.player.close()
+        self.screen.inference.stop()
+        for topic in list(self.jobs.running):
+            self.jobs.cancel(topic)
+
+    def join(self, seconds: float) -> bool:
+        """Wait for the threads after `stop`, and return whether all have ended."""
+        deadline = time.monotonic() + seconds
+        for thread in self.jobs.threads:
+            thread.join(None if thread.name.startswith("window-record") else deadline - time.monotonic())
+        if self._compile_watch:
+            self._compile_watch.close()
+            self._compile_watch = None
+        self.teacher.close()
+        return not any(thread.is_alive() for thread in self.jobs.threads)
+
+    def _on_opened(self, first: Frame) -> None:
+        self.meter.reset()
+        self.viewport.fit()
+        if self._compile_watch is None and "watch" not in self.jobs.running:
+            self.jobs.start("watch", self._watch_compiling)
+        self.tuning.suit(first)
+
+    def _watch_compiling(self, progress: Progress) -> None:
+        from handforest_app.window.state.compiling import CompileWatch
+
+        self._compile_watch = CompileWatch(self.screen.report_compiling)
+
+    def _on_picture(self) -> None:
+        if self._had_picture != (self.screen.picture is not None):
+            self._had_picture = not self._had_picture
+            self.changed.emit()
+
+    def _configure(self) -> None:
+        now, current = self.preferences.now, self.tuning.current
+        style = now.style
+        if current:
+            style = style.model_copy(update=current.segmenter.settings.model_dump(include={"near", "far"}))
+        segmenters = tuple(choice.segmenter for choice in (self.tuning.pinned, current) if choice)
+        self.screen.inference.configure(Setup(segmenters, style, self.inspector.layers))
+        if self.viewport.mirror != now.mirror:
+            self.viewport.mirror = now.mirror
+            self.viewport.changed.emit()
+
+    def _open_labels(self) -> None:
+        spec, source, current = self.player.spec, self.player.source, self.tuning.current
+        if source and current and (sample := self.player.first):
+            identity = str(spec.resolve()) if isinstance(spec, Path) else source.name
+            self.book.open_for(identity, source.name, current.segmenter.model.kind, sample)
+        else:
+            self.book.close()

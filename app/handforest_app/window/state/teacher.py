@@ -1,0 +1,136 @@
+"""Adapting the model to the labelled frames, and choosing which frame to label next."""
+
+import itertools
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import handforest
+from handforest.files import atomic
+from handforest.frames import Frame
+from handforest.progress import Progress
+from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.label_book import LabelBook
+from handforest_app.window.state.notices import Notices
+from handforest_app.window.state.player import Player
+from handforest_app.window.state.screen import Screen
+from handforest_app.window.state.tuning import Choice, Tuning
+
+if TYPE_CHECKING:
+    from handforest.model.model import Model
+
+WATCH_STEPS = 20  # a live source is watched for this many looks
+WATCH_INTERVAL = 0.2  # seconds
+
+
+class Teacher:
+    def __init__(
+        self, notices: Notices, jobs: Jobs, screen: Screen, player: Player, tuning: Tuning, book: LabelBook
+    ) -> None:
+        self._notices = notices
+        self._jobs = jobs
+        self._screen = screen
+        self._player = player
+        self._tuning = tuning
+        self._book = book
+        self._scratch: Path | None = None  # holds taught models until they are kept
+
+    @property
+    def trial(self) -> Choice | None:
+        """The taught model that waits to be kept or discarded."""
+        current = self._tuning.current
+        return current if current and current.trial else None
+
+    @property
+    def can_teach(self) -> bool:
+        busy = self.trial or "teach" in self._jobs.running
+        return bool(self._tuning.current and self._book.thumbnails and not busy)
+
+    def teach(self) -> None:
+        from handforest.model.store import SUFFIX
+
+        base, store = self._tuning.current, self._book.store
+        if not (base and store and self.can_teach):
+            return
+        self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="handforest-"))
+        out = Path(tempfile.mkdtemp(dir=self._scratch)) / f"taught{SUFFIX}"
+
+        def work(progress: Progress) -> "Model":
+            self._book.flush()
+            return handforest.teach(store.folder, out, model=base.segmenter.model, progress=progress)
+
+        def compare(model: "Model") -> None:
+            self._tuning.use(Choice.of(str(out), model, base.changes, trial=True), pinned=base)
+
+        self._jobs.start("teach", work, compare, "Teaching")
+        if self._player.source and self._player.source.sequence and self._player.length != 1:
+            self._player.play()
+
+    def free_name(self) -> str:
+        return next(name for number in itertools.count(1) if not self.is_taken(name := f"my-scene-{number}"))
+
+    def is_taken(self, name: str) -> bool:
+        """Whether one of the user's models has this name. Raises if the name cannot be used at all."""
+        from handforest.model.store import user_model_path
+
+        return user_model_path(name).exists()
+
+    def keep(self, name: str) -> None:
+        from handforest.model.store import user_model_path
+
+        if trial := self.trial:
+            path = user_model_path(name)
+            with atomic(path) as partial:
+                shutil.copyfile(trial.name, partial)
+            self._tuning.remember(name, trial.changes)
+            self._tuning.use(Choice.of(name, trial.segmenter.model, trial.changes))
+            self._tuning.choose(name)
+            self._notices.show("teach", f"Kept the model “{name}”.", folder=path.parent)
+
+    def discard(self) -> None:
+        if self.trial:
+            self._tuning.use(self._tuning.pinned)
+
+    def close(self) -> None:
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def suggest(self) -> None:
+        """Pause on the unlabelled frame where the model is least sure."""
+        player, choice, store = self._player, self._tuning.current, self._book.store
+        spec, options, live = player.spec, player.options, not player.length
+        if not (choice and store) or spec is None:
+            return
+        labelled = set(self._book.thumbnails)
+
+        def skip(frame: Frame) -> bool:
+            return store.name_of(frame) in labelled
+
+        def search(progress: Progress) -> Frame | None:
+            from handforest.labelling.suggest import least_sure, spread_frames
+
+            if live:
+                return least_sure(self._watch(progress), choice.segmenter, skip)
+            with handforest.open(spec, **options) as source:
+                return least_sure(spread_frames(source, progress), choice.segmenter, skip)
+
+        def go(frame: Frame | None) -> None:
+            if frame is None:
+                self._notices.show("suggest", "Every frame that was looked at has labels already.")
+            elif live:
+                player.show_still(frame)
+            else:
+                player.seek(frame.index)
+
+        player.play(live)
+        self._jobs.start("suggest", search, go, "Looking for the least sure frame")
+
+    def _watch(self, progress: Progress) -> Iterator[Frame]:
+        for step in range(WATCH_STEPS):
+            time.sleep(WATCH_INTERVAL)
+            progress("Watching", step, WATCH_STEPS)
+            if picture := self._screen.picture:
+                yield picture.shot.frame

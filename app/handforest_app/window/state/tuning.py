@@ -1,0 +1,137 @@
+"""The model in use, its live settings, and the one that it is compared with."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from handforest.errors import HandforestError, ModelError
+from handforest.frames import Frame
+from handforest.progress import Progress
+from handforest_app.window.state.events import Event
+from handforest_app.window.state.inference import fits
+from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.notices import Notices, describe
+from handforest_app.window.state.preferences import Preferences
+
+if TYPE_CHECKING:
+    from handforest.model.model import Model
+    from handforest.model.store import ModelEntry
+    from handforest.segmenter import Segmenter
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model, as the user names it, with the settings that differ from its defaults."""
+
+    name: str  # a model's name, or its path
+    changes: dict[str, Any]
+    segmenter: "Segmenter"
+    trial: bool = False  # just taught, and not yet kept
+
+    @classmethod
+    def of(cls, name: str, model: "Model", changes: dict[str, Any], trial: bool = False) -> "Choice":
+        from handforest.segmenter import Segmenter  # Numba is imported by the thread that loads the model
+
+        return cls(name, changes, Segmenter(model, **changes), trial)
+
+
+class Tuning:
+    def __init__(self, notices: Notices, jobs: Jobs, preferences: Preferences) -> None:
+        self.changed: Event[[]] = Event()
+        self.current: Choice | None = None
+        self.pinned: Choice | None = None  # shown on the left, for comparison
+        self.entries: list[ModelEntry] = []
+        self._notices = notices
+        self._jobs = jobs
+        self._preferences = preferences
+        self._sample: Frame | None = None  # a frame of the open source
+        self._asked: tuple[str | None, dict[str, Any]] = None, {}
+
+    def ask_for(self, name: str | None, changes: dict[str, Any]) -> None:
+        """Use the command line's model and settings for the first source, without remembering them."""
+        self._asked = name, changes
+
+    def suit(self, sample: Frame) -> None:
+        """Pick the model for a new source, unless the one in use is already of its kind."""
+        kind = _kind_of(sample)
+        same_kind = self._sample is not None and _kind_of(self._sample) == kind
+        self._sample = sample
+        if same_kind and self.current and fits(self.current.segmenter.model.kind, sample):
+            return
+        (name, changes), self._asked = self._asked, (None, {})
+        self.use(None)
+        self._load(name or self._preferences.now.models.get(kind), changes, or_default=True)
+
+    def choose(self, name: str) -> None:
+        self._load(name, {}, or_default=False)
+
+    def set(self, **values: Any) -> None:
+        """Change live settings, such as `stride=2`."""
+        if not (current := self.current):
+            return
+        try:
+            changes = current.changes | values
+            self.current = Choice.of(current.name, current.segmenter.model, changes, current.trial)
+        except HandforestError as error:
+            self._notices.fail("model", error)
+        else:
+            if not current.trial:
+                self.remember(current.name, values)
+        self.changed.emit()
+
+    def remember(self, name: str, values: dict[str, Any]) -> None:
+        stored = self._preferences.now.settings
+        self._preferences.set(settings=stored | {name: stored.get(name, {}) | values})
+
+    def reset(self) -> None:
+        """Go back to the default model and its default settings."""
+        self._load(None, {}, or_default=True)
+
+    def compare(self, on: bool) -> None:
+        self.use(self.current, self.current if on else None)
+
+    def use(self, current: Choice | None, pinned: Choice | None = None) -> None:
+        self.current, self.pinned = current, pinned
+        self.changed.emit()
+
+    def _load(self, name: str | None, changes: dict[str, Any], or_default: bool) -> None:
+        if (sample := self._sample) is None:
+            return
+        kind, stored = _kind_of(sample), self._preferences.now.settings
+
+        def load(progress: Progress) -> "tuple[Choice | None, str, list[ModelEntry]]":
+            from handforest.model.store import default_model, list_models
+
+            try:
+                return _load_choice(name or default_model(kind), sample, stored, changes), "", list_models()
+            except HandforestError as error:
+                fallback = _load_choice(default_model(kind), sample, stored, {}) if or_default else None
+                return fallback, describe(error), list_models()
+
+        def loaded(outcome: "tuple[Choice | None, str, list[ModelEntry]]") -> None:
+            choice, refusal, self.entries = outcome
+            if refusal:
+                instead = f" Using “{choice.name}” instead." if choice else ""
+                self._notices.show("model", f"{refusal.rstrip('.')}.{instead}", "error")
+            elif choice and not or_default:
+                self._preferences.set(models=self._preferences.now.models | {kind: choice.name})
+            self.use(choice or self.current, self.pinned)
+
+        self._jobs.start("model", load, loaded, "Loading the model")
+
+
+def _kind_of(frame: Frame) -> str:
+    return "colour" if frame.depth is None else "depth"
+
+
+def _load_choice(
+    name: str, sample: Frame, stored: dict[str, dict[str, Any]], changes: dict[str, Any]
+) -> Choice:
+    from handforest.model.store import load_model
+
+    model = load_model(name)
+    if not fits(model.kind, sample):
+        raise ModelError(f"“{model.name}” is a {model.kind} model, and this source has no {model.kind}")
+    try:
+        return Choice.of(name, model, stored.get(name, {}) | changes)
+    except (HandforestError, TypeError):  # remembered for another model of this name, or by a later release
+        return Choice.of(name, model, changes)

@@ -1,0 +1,1 @@
+"""One widget a file. Each sets the state and follows its events."""

@@ -1,0 +1,120 @@
+"""Small widgets and layouts that the others are built from."""
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import (
+    QAbstractButton,
+    QAction,
+    QBoxLayout,
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Item = QWidget | QLayout | None  # None is a stretch
+
+
+def text(content: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """A label that never reads a file's or a model's name as markup. `role` is a style in theme.qss."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(content)
+    label.setProperty("role", role)
+    label.setWordWrap(wrap)
+    return label
+
+
+def literal(name: str) -> str:
+    """`name` for a menu, where a single ampersand would mark a shortcut."""
+    return name.replace("&", "&&")
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    box = QMessageBox(
+        QMessageBox.Warning, "handforest", question, QMessageBox.Yes | QMessageBox.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(QMessageBox.Cancel)
+    return box.exec() == QMessageBox.Yes
+
+
+def yielding(label: QLabel) -> QLabel:
+    """Let a long text be cut off, so that it cannot widen the window."""
+    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+    return label
+
+
+def tool_button(
+    action: QAction, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly, role: str = ""
+) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setToolButtonStyle(style)
+    button.setProperty("role", role)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if role:
+        button.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+    return button
+
+
+def push_button(action: QAction, role: str = "") -> QPushButton:
+    button = QPushButton(action.icon(), _label(action))
+    button.setProperty("role", role)
+    _bind(button, action)
+    return button
+
+
+def check_box(action: QAction) -> QCheckBox:
+    box = QCheckBox(_label(action))
+    _bind(box, action)
+    return box
+
+
+def row(*items: Item, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 6) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, margins, spacing)
+
+
+def column(*items: Item, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 6) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, margins, spacing)
+
+
+def panel(*items: Item) -> QBoxLayout:
+    """The layout of one tab of the side bar."""
+    return column(*items, margins=(12, 10, 12, 10), spacing=8)
+
+
+def _label(action: QAction) -> str:
+    return action.text().replace("&", "")  # the letter is its key within a menu, not in the window
+
+
+def _bind(button: QAbstractButton, action: QAction) -> None:
+    def follow() -> None:
+        button.setEnabled(action.isEnabled())
+        button.setChecked(action.isChecked())
+
+    button.setCheckable(action.isCheckable())
+    button.setToolTip(action.toolTip())
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, Space still means play
+    button.clicked.connect(action.trigger)
+    button.clicked.connect(follow)
+    action.changed.connect(follow)
+    follow()
+
+
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], margins: tuple[int, ...], spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout

@@ -1,0 +1,101 @@
+"""The inside views, and what the trees say about one pixel."""
+
+import cv2
+import numpy as np
+from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtGui import QIcon, QPixmap
+from PyQt5.QtWidgets import QComboBox, QLabel, QTreeWidget, QTreeWidgetItem, QWidget
+
+from handforest.labels import PALETTE
+from handforest_app.window import theme
+from handforest_app.window.commands import Commands
+from handforest_app.window.state.layers import UNCERTAINTY
+from handforest_app.window.state.session import Session
+from handforest_app.window.widgets.basics import check_box, column, panel, push_button, row, text
+from handforest_app.window.widgets.slider import buddy
+
+PATCH_SIDE = 84
+LEAF_SIDE = 32
+
+
+class InspectPanel(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._inspector = inspector = session.inspector
+        self._jobs = session.jobs
+        self._channels: list[str] | None = None
+        self._shown: object = None
+        self.layer = QComboBox()
+        self.layer.setMaxVisibleItems(24)
+        self.layer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.layer.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.layer.activated.connect(lambda index: inspector.show(instead=self.layer.itemData(index)))
+        self.patch = QLabel()
+        self.patch.setFixedSize(PATCH_SIDE, PATCH_SIDE)
+        self.patch.setScaledContents(True)
+        self.patch.setToolTip("The patch that the trees read")
+        self.summary = text(role="muted", wrap=True)
+        self.trees = QTreeWidget()
+        self.trees.setAccessibleName("Trees")
+        self.trees.setHeaderHidden(True)
+        self.trees.setIndentation(12)
+        self.trees.setWordWrap(True)
+        self.trees.setIconSize(QSize(2 * LEAF_SIDE + 2, LEAF_SIDE))
+        self.trees.setToolTip(
+            "Each tree's leaf: its probability of hand, and its parts. Open one for its path"
+        )
+        tip = "Show the uncertainty, or a channel that the trees read, in place of the overlay"
+        layer = column(buddy("Sho&w", self.layer, tip), self.layer, spacing=3)
+        pixel = row(self.patch, self.summary, spacing=10)
+        layout = panel(
+            layer, check_box(commands["regions"]), pixel, self.trees, push_button(commands["usage"])
+        )
+        layout.setStretchFactor(self.trees, 1)
+        self.setLayout(layout)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        inspector = self._inspector
+        if inspector.channels != self._channels:
+            self._channels = inspector.channels
+            self.layer.clear()
+            self.layer.addItem("The overlay")
+            self.layer.addItem(UNCERTAINTY, UNCERTAINTY)
+            for name in inspector.channels:
+                self.layer.addItem(f"Channel: {name}", name)
+        self.layer.setCurrentIndex(max(0, self.layer.findData(inspector.layers.instead)))
+        self.summary.setText(self._summarise())
+        self.patch.setVisible(inspector.explanation is not None)
+        if inspector.explanation is not self._shown:
+            self._shown = inspector.explanation
+            self._show_trees()
+
+    def _summarise(self) -> str:
+        point, explanation = self._inspector.point, self._inspector.explanation
+        if point is None:
+            return "Click a pixel to see its patch, each tree's path, and the leaves that voted."
+        where = f"Pixel {point[0]}, {point[1]}"
+        if explanation:
+            return f"{where}\nIts patch reached these {len(explanation.trees)} leaves."
+        if "explain" in self._jobs.running:
+            return where
+        return f"{where} is outside every region, so no tree was asked and it is background."
+
+    def _show_trees(self) -> None:
+        self.trees.clear()
+        if not (explanation := self._inspector.explanation):
+            return
+        self.patch.setPixmap(_blocky(explanation.patch, PATCH_SIDE))
+        for number, tree in enumerate(explanation.trees, 1):
+            grey = np.repeat(tree.probability[..., None], 3, axis=2)
+            gap = np.full((len(grey), 1, 3), 90, np.uint8)
+            item = QTreeWidgetItem(self.trees, [f"Tree {number}: {tree.probability.mean() / 255:.0%} hand"])
+            item.setIcon(0, QIcon(_blocky(np.hstack([grey, gap, PALETTE[tree.parts]]), LEAF_SIDE)))
+            for step in tree.steps:
+                QTreeWidgetItem(item, [step]).setToolTip(0, step)
+
+
+def _blocky(rgb: np.ndarray, height: int) -> QPixmap:
+    """Enlarged with square pixels, with enough of them for a screen at 200%."""
+    scale = 2 * height / len(rgb)
+    return theme.to_pixmap(cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST))

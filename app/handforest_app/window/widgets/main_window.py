@@ -1,0 +1,137 @@
+"""The window: it holds the other widgets, and takes drops and left-over keys."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from PyQt5.QtCore import QByteArray, Qt, QTimer
+from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PyQt5.QtWidgets import QMainWindow, QMessageBox, QWidget
+
+from handforest.errors import HandforestError
+from handforest_app.window.command import SHARED_KEYS
+from handforest_app.window.commands import Commands
+from handforest_app.window.poster import Poster
+from handforest_app.window.state.session import Session
+from handforest_app.window.widgets.basics import confirm, row
+from handforest_app.window.widgets.menu_bar import MenuBar
+from handforest_app.window.widgets.shortcuts_dialog import ShortcutsDialog
+from handforest_app.window.widgets.side_bar import SideBar
+from handforest_app.window.widgets.stage import Stage
+from handforest_app.window.widgets.status_bar import StatusBar
+from handforest_app.window.widgets.tool_bar import ToolBar
+
+SIZE = 1280, 760
+ZOOM_STEP = 1.5
+SAVE_DELAY = 500  # milliseconds after the last change of a preference
+
+
+class MainWindow(QMainWindow):
+    """After it closes, `session.join` waits for its threads."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._poster = Poster()
+        self.session = session = Session(self._poster.post)
+        self.commands = commands = Commands(self, session)
+        self.stage = Stage(session, commands)
+        self.side_bar = SideBar(session, commands)
+        self._add_commands()
+        self.menus = MenuBar(session, commands)
+        self.tools = ToolBar(commands, self.menus.cameras)
+        self.status = StatusBar(session, commands)
+        self.setMenuBar(self.menus)
+        self.addToolBar(self.tools)
+        self.setStatusBar(self.status)
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(row(self.stage, self.side_bar, spacing=0))
+        self.setAcceptDrops(True)
+        room = self.screen().availableGeometry()
+        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))  # less a title bar
+        self.restoreGeometry(QByteArray.fromBase64(session.preferences.now.geometry.encode()))
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+
+        self._saver = QTimer(self)
+        self._saver.setSingleShot(True)
+        self._saver.timeout.connect(self._save_preferences)
+        session.preferences.changed.connect(lambda: self._saver.start(SAVE_DELAY))
+        session.changed.connect(self._refresh)
+        session.changed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys = QKeySequence(event.key() | int(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier))
+        if event.key() == Qt.Key.Key_Escape:
+            self.session.labeller.drop_polygon()
+            self.session.notices.dismiss()
+            self._set_full_screen(False)
+            self.stage.focus()
+        elif keys.toString() in SHARED_KEYS:
+            for command in self.commands.values():
+                if command.shortcut() == keys and command.isEnabled():
+                    command.trigger()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls()[:1]:
+            self.session.player.open(Path(url.toLocalFile()) if url.isLocalFile() else url.toString())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        session = self.session
+        session.labeller.release()
+        try:
+            session.book.flush()
+        except HandforestError as error:
+            if not confirm(self, f"{error}\n\nClose anyway, and lose them?"):
+                event.ignore()
+                return
+        session.preferences.set(geometry=self.saveGeometry().toBase64().data().decode())
+        self._save_preferences()
+        session.stop()
+        self._poster.close()
+
+    def _add_commands(self) -> None:
+        add, canvas = self.commands.add, self.stage.panes.canvas
+        add("zoom in", "&Zoom in", "+ = Ctrl++", "Zoom in", lambda: canvas.zoom_by(ZOOM_STEP))
+        add("zoom out", "Zoom &out", "- Ctrl+-", "Zoom out", lambda: canvas.zoom_by(1 / ZOOM_STEP))
+        add("fit", "&Fit", "F Ctrl+0", "Show the whole frame", self.session.viewport.fit)
+        add(
+            "full screen",
+            "Full &screen",
+            "F11",
+            "Only the picture",
+            self._set_full_screen,
+            checked=self.isFullScreen,
+        )
+        add(
+            "shortcuts",
+            "&Shortcuts",
+            "F1",
+            "List the shortcuts",
+            lambda: ShortcutsDialog(self, self.commands).show(),
+        )
+        add("about", "&About", "", "The version and licence", self._show_about)
+        add("quit", "&Quit", "Ctrl+Q", "Close the window", self.close)
+
+    def _set_full_screen(self, on: bool) -> None:
+        if on != self.isFullScreen():
+            self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+            self.session.changed.emit()
+
+    def _show_about(self) -> None:
+        about = f"handforest {version('handforest')}\n\nLabels every hand pixel, live, on an ordinary CPU."
+        QMessageBox.about(self, "About handforest", f"{about}\nFree software under the GNU GPL, version 3.")
+
+    def _save_preferences(self) -> None:
+        try:
+            self.session.preferences.save()
+        except OSError as error:
+            self.session.notices.show("preferences", f"Settings cannot be remembered: {error}", "error")
+
+    def _refresh(self) -> None:
+        source, bare = self.session.player.source, self.isFullScreen()
+        self.setWindowTitle(f"{source.name} \N{EN DASH} handforest" if source else "handforest")
+        for widget in (self.menus, self.tools, self.status):
+            widget.setVisible(not bare)
+        self.side_bar.setVisible(not bare and self.session.screen.picture is not None)
+        self.stage.show_only_picture(bare)

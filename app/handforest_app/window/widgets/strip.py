@@ -1,0 +1,52 @@
+"""The labelled frames, as a row of thumbnails."""
+
+import numpy as np
+from PyQt5.QtCore import QSignalBlocker, QSize, Qt
+from PyQt5.QtGui import QIcon
+from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
+
+from handforest_app.window import theme
+from handforest_app.window.commands import Commands
+from handforest_app.window.state.session import Session
+from handforest_app.window.widgets.basics import row, tool_button
+
+THUMBNAIL = QSize(96, 54)
+NAME = Qt.ItemDataRole.UserRole
+
+
+class Strip(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: dict[str, np.ndarray | None] = {}
+        self.frames = frames = QListWidget()
+        frames.setAccessibleName("Labelled frames")
+        frames.setToolTip("Labelled frames: choose one to revisit it")
+        frames.setViewMode(QListView.IconMode)
+        frames.setMovement(QListView.Static)
+        frames.setWrapping(False)
+        frames.setIconSize(THUMBNAIL)
+        frames.setFixedHeight(THUMBNAIL.height() + 22)
+        frames.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        frames.currentItemChanged.connect(lambda item: item and session.labeller.revisit(item.data(NAME)))
+        self.setLayout(row(frames, tool_button(commands["delete"]), margins=(8, 4, 8, 0)))
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        thumbnails, labeller = self._session.book.thumbnails, self._session.labeller
+        self.setVisible(labeller.active and self._session.player.source is not None)
+        with QSignalBlocker(self.frames):
+            if thumbnails.keys() != self._shown.keys():
+                self.frames.clear()
+                self._shown = dict.fromkeys(sorted(thumbnails))
+                for name in self._shown:
+                    item = QListWidgetItem(self.frames)
+                    item.setData(NAME, name)
+                    item.setData(Qt.ItemDataRole.AccessibleTextRole, name)
+                    item.setSizeHint(THUMBNAIL + QSize(8, 8))
+            for index, name in enumerate(self._shown):
+                if (thumbnail := thumbnails[name]) is not None and thumbnail is not self._shown[name]:
+                    self._shown[name] = thumbnail
+                    self.frames.item(index).setIcon(QIcon(theme.to_pixmap(thumbnail)))
+            name = labeller.page.name if labeller.page else ""
+            self.frames.setCurrentRow(list(self._shown).index(name) if name in self._shown else -1)

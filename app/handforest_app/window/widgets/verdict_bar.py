@@ -1,0 +1,39 @@
+"""Keep or discard the model that was just taught."""
+
+from PyQt5.QtWidgets import QFrame, QLineEdit, QPushButton
+
+from handforest_app.window.state.session import Session
+from handforest_app.window.widgets.basics import confirm, row
+from handforest_app.window.widgets.slider import buddy
+
+
+class VerdictBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.name = QLineEdit()
+        self.keep, self.discard = QPushButton("Keep"), QPushButton("&Discard")
+        self.keep.setProperty("role", "primary")
+        self.keep.setToolTip("Save the taught model under this name, and use it  (Enter)")
+        self.discard.setToolTip("Go back to the model on the left. The labels stay  (Alt+D)")
+        label = buddy("Keep the ta&ught model as", self.name, "The new model's name")
+        self.setProperty("role", "done")
+        self.setLayout(row(label, self.name, self.keep, self.discard, margins=(10, 6, 8, 6)))
+        self.hide()
+        self.name.returnPressed.connect(self._keep)
+        self.keep.clicked.connect(self._keep)
+        self.discard.clicked.connect(session.teacher.discard)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        waiting = self._session.teacher.trial is not None
+        if waiting and self.isHidden():
+            self.name.setText(self._session.teacher.free_name())
+        self.setVisible(waiting)
+
+    def _keep(self) -> None:
+        teacher, name = self._session.teacher, self.name.text().strip()
+        if not teacher.is_taken(name) or confirm(
+            self, f"You already have a model called “{name}”. Replace it?"
+        ):
+            teacher.keep(name)

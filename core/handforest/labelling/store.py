@@ -1,0 +1,85 @@
+"""Labelled frames on disk, in the dataset layout that `train`, `teach` and `eval` read."""
+
+import re
+import zlib
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from handforest.datasets import Sample
+from handforest.errors import InputError
+from handforest.files import atomic
+from handforest.frames import Depth, Frame
+from handforest.images import list_images
+from handforest.labels import write_labels
+from handforest.sources import Kind
+from handforest.sources.depth_files import is_depth, write_depth
+
+_OWN_NAME = re.compile(r".+-[0-9a-f]{8}\.png")  # as `name_of` makes them
+
+
+class LabelStore:
+    """A folder of `images/NAME.png` and `labels/NAME.png`, with `camera.yaml` if the images are depth.
+
+    Each file is replaced whole, and a frame's labels are written last and deleted first. So whenever
+    the program stops, every frame that has labels is complete.
+    """
+
+    def __init__(self, folder: Path, kind: Kind) -> None:
+        self.folder = folder
+        self.kind = kind
+        held = "depth" if is_depth(folder) else "colour" if self._list("images") else kind
+        if held != kind:
+            raise InputError(f"{folder} holds {held} frames; choose another folder for {kind}")
+
+    def name_of(self, frame: Frame) -> str:
+        """A name that sorts by position and ends in a checksum, so that two pictures never share one."""
+        image = self._image_of(frame)
+        pixels = np.ascontiguousarray(image.array if isinstance(image, Depth) else image)
+        return f"{(frame.name or f'{frame.index:06d}')[:50]}-{zlib.crc32(pixels.data):08x}"
+
+    def names(self) -> list[str]:
+        """The labelled frames, in natural order."""
+        images = self._list("images")
+        return [name for name in self._list("labels") if name in images]
+
+    def read(self, name: str) -> tuple[Frame, np.ndarray]:
+        """A frame, and its (H, W) uint8 labels."""
+        image, labels = Sample(self._image_path(name), self._labels_path(name), self.kind).read()
+        rgb, depth = (None, image) if isinstance(image, Depth) else (image, None)
+        return Frame(0, 0.0, rgb, depth, name), labels
+
+    def save(self, name: str, frame: Frame, labels: np.ndarray) -> None:
+        image, path = self._image_of(frame), self._image_path(name)
+        if path.exists():
+            pass  # only the labels change
+        elif isinstance(image, Depth):
+            write_depth(path, image)
+        else:
+            with atomic(path) as partial:
+                Image.fromarray(image).save(partial, "PNG", compress_level=1)
+        write_labels(self._labels_path(name), labels)
+
+    def delete(self, name: str) -> None:
+        """Remove the labels. The image goes too, if this store wrote it and not somebody else."""
+        path = self._image_path(name)
+        self._labels_path(name).unlink(missing_ok=True)
+        if _OWN_NAME.fullmatch(path.name):
+            path.unlink(missing_ok=True)
+
+    def _image_of(self, frame: Frame) -> np.ndarray | Depth:
+        image = frame.depth if self.kind == "depth" else frame.rgb
+        if image is None:
+            raise InputError(f"the frame has no {self.kind} to label")
+        return image
+
+    def _list(self, subfolder: str) -> dict[str, Path]:
+        folder = self.folder / subfolder
+        return {path.stem: path for path in list_images(folder)} if folder.is_dir() else {}
+
+    def _image_path(self, name: str) -> Path:
+        return self._list("images").get(name, self.folder / "images" / f"{name}.png")
+
+    def _labels_path(self, name: str) -> Path:
+        return self.folder / "labels" / f"{name}.png"
