@@ -35,10 +35,10 @@ class Style(Schema):
     """How a result is drawn."""
 
     view: View = "parts"
-    opacity: float = Field(0.55, ge=0, le=1)
+    opacity: float = Field(default=0.55, ge=0, le=1)
     on_depth: bool = False  # draw on the depth even when the frame has aligned colour
-    near: float = Field(0.1, ge=0)  # the depths that the colour map spans, in metres
-    far: float = Field(2.0, gt=0)
+    near: float = Field(default=0.1, ge=0)  # the depths that the colour map spans, in metres
+    far: float = Field(default=2.0, gt=0)
     backdrop: tuple[Level, Level, Level] = (0, 0, 0)  # RGB behind a cut-out
 
 
@@ -67,7 +67,7 @@ def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndar
 
 
 def picture(frame: Frame, style: Style) -> np.ndarray:
-    """The frame's own colour, or its colour-mapped depth. It may be the frame's array, so do not write to it."""
+    """The frame's own colour, or its colour-mapped depth. Do not write to it."""
     if frame.depth is not None and (style.on_depth or frame.rgb is None):
         return colour_depth(frame.depth, style.near, style.far)
     assert frame.rgb is not None

@@ -1,14 +1,18 @@
 """Where frames come from. Each kind of source is imported only when it is opened."""
 
+import os
+import re
 from pathlib import Path
 
 from handforest.errors import SourceError
 from handforest.images import is_image, list_images, open_image
 from handforest.sources.base import Kind, Source
+from handforest.sources.depth_files import is_depth
 
-__all__ = ["RECORDING_SUFFIXES", "Kind", "Source", "Spec", "open"]
+__all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "describe", "is_live", "open"]
 
 Spec = int | str | Path
+DEMOS = ("demo", "demo:colour")
 RECORDING_SUFFIXES = (".bag", ".db3")
 
 
@@ -35,29 +39,29 @@ def open(
     """
     text = str(spec)
     is_word = isinstance(spec, str)  # a Path always means a file, even one called "demo"
-    if is_word and text == "demo":
+    if is_word and text in DEMOS:
         from handforest.sources.demo import Demo
 
-        return Demo()
+        return Demo("colour" if text == "demo:colour" else kind or "depth")
     if is_word and text.partition(":")[0] == "realsense":
-        from handforest.sources.realsense import RealSense
+        from handforest.sources.realsense import RealSenseCamera
 
-        return RealSense(text.partition(":")[2] or None)
+        return RealSenseCamera(text.partition(":")[2] or None)
     if is_word and "://" in text:
         from handforest.sources.stream import Stream
 
-        return Stream(text, timeout)
+        return Stream(text, describe(text), timeout)
     path = Path(text).expanduser()
-    if isinstance(spec, int) or (is_word and not (path.is_file() or path.is_dir())):
+    if is_live(spec):
         from handforest.sources.camera import Camera
 
-        return Camera(spec if isinstance(spec, int) else text, resolution)
-    if not path.exists():
+        return Camera(text, resolution)
+    if not (path.is_file() or path.is_dir()):
         raise SourceError(f"{path}: no such file or folder")
     if path.suffix.lower() in RECORDING_SUFFIXES:
-        from handforest.sources.realsense_recording import Recording
+        from handforest.sources.realsense_file import RealSenseFile
 
-        return Recording(path)
+        return RealSenseFile(path)
     if not (path.is_dir() or is_image(path)):
         from handforest.sources.video import Video
 
@@ -65,21 +69,34 @@ def open(
     if _holds_depth(path, kind, described=unit is not None or focal is not None or nyu):
         from handforest.sources.depth_folder import DepthFolder
 
-        return DepthFolder(path, unit=unit, focal=focal, nyu=nyu)
+        return DepthFolder(
+            path, metres_per_unit=unit, fx=focal, encoding="nyu" if nyu else None, sequence=sequence
+        )
     from handforest.sources.stills import Stills
 
     return Stills(path, sequence)
 
 
+def is_live(spec: Spec) -> bool:
+    """Whether `spec` can only be a camera or a stream: it is no file, folder or demo."""
+    if not isinstance(spec, str):
+        return isinstance(spec, int)
+    path = os.path.expanduser(spec)  # noqa: PTH111 (pathlib raises on an unknown user or an overlong name)
+    return spec not in DEMOS and not (os.path.isfile(path) or os.path.isdir(path))  # noqa: PTH112, PTH113
+
+
+def describe(spec: Spec) -> str:
+    """`spec` for a message. A URL loses its password and its query, which may hold one."""
+    text = str(spec)
+    return re.sub(r"(?<=://).*@", "", text).partition("?")[0] if "://" in text else text
+
+
 def _holds_depth(path: Path, kind: Kind | None, described: bool) -> bool:
     """Whether an image, or a folder of images, is depth."""
-    folder = path if path.is_dir() else path.parent
-    beside = folder.parent if folder.name == "images" else folder  # a dataset keeps camera.yaml one level up
-    has_camera = (folder / "camera.yaml").is_file() or (beside / "camera.yaml").is_file()
     images = list_images(path) if path.is_dir() else [path]
     if images and not any(image.suffix.lower() == ".png" for image in images):
         return False
-    if has_camera or described or kind == "depth":
+    if is_depth(path) or described or kind == "depth":
         return True
     return kind is None and path.is_dir() and bool(images) and all(map(_is_deep_grey, images[:8]))
 

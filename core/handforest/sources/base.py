@@ -36,7 +36,7 @@ class Source(ABC):
     def read(self) -> Frame | None:
         """The next frame, or None at the end or once closed.
 
-        Raises `SourceError` when frames are lost. Reading a file may go on after that, with the next good frame.
+        Raises `SourceError` when frames are lost. A file can be read on, from the next frame.
         """
         try:
             with self._busy:

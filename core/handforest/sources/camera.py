@@ -26,9 +26,9 @@ def list_cameras() -> list[CameraInfo]:
     return sorted(cameras, key=lambda camera: camera.number)
 
 
-def find_camera(which: int | str) -> CameraInfo:
+def find_camera(which: str) -> CameraInfo:
     """The camera with this number, name or Linux device file."""
-    text = str(which).casefold().removeprefix("/dev/video")
+    text = which.casefold().removeprefix("/dev/video")
     for camera in list_cameras():
         if text in (str(camera.number), camera.name.casefold()):
             return camera
@@ -40,7 +40,7 @@ def find_camera(which: int | str) -> CameraInfo:
 class Camera(Source):
     live = True
 
-    def __init__(self, which: int | str, resolution: tuple[int, int] | None = None) -> None:
+    def __init__(self, which: str, resolution: tuple[int, int] | None = None) -> None:
         camera = find_camera(which)
         super().__init__(camera.name)
         self._capture = capture = cv2.VideoCapture(camera.number, _BACKEND)

@@ -43,7 +43,10 @@ def video_stream(container: InputContainer, name: object) -> av.VideoStream:
 
 
 def frame_rate(stream: av.VideoStream) -> float:
-    return float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
+    is_bare = (
+        stream.container.format.flags & av.format.Flags.no_timestamps.value
+    )  # then its average is made up
+    return float((None if is_bare else stream.average_rate) or stream.guessed_rate or DEFAULT_FPS)
 
 
 def decode(packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:

@@ -1,7 +1,6 @@
 """Network streams: MJPEG over HTTP, RTSP, HLS and whatever else FFmpeg reads."""
 
 import time
-from urllib.parse import urlsplit
 
 import av
 
@@ -22,13 +21,15 @@ _OPTIONS = {
 class Stream(Source):
     live = True
 
-    def __init__(self, url: str, timeout: float) -> None:
-        super().__init__(_without_secrets(url))
+    def __init__(self, url: str, name: str, timeout: float) -> None:
+        super().__init__(name)
         self._timeout = timeout
+        asked = time.monotonic()
         try:
             self._container = open_container(url, options=_OPTIONS, timeout=timeout)
         except av.FFmpegError as error:
-            raise self._failure(error) from None
+            cause = "not a video stream" if isinstance(error, av.InvalidDataError) else error.strerror
+            raise self._failure(asked, str(cause)) from None
         stream = video_stream(self._container, self.name)
         self.fps = frame_rate(stream)
         self._pictures = decode(self._container.demux(stream))
@@ -43,14 +44,12 @@ class Stream(Source):
         asked = time.monotonic()
         try:
             picture = next(self._pictures, None)
-        except av.FFmpegError as error:
-            raise self._failure(error) from None
-        if picture is None:
-            if time.monotonic() - asked >= self._timeout:  # some formats take a time-out for the end
-                raise self._failure(None)
-            if self._pacer:
+            if picture is None and self._pacer and time.monotonic() - asked < self._timeout:
                 return None
-            raise SourceError(f"{self.name}: the stream has ended")
+        except av.FFmpegError:
+            picture = None
+        if picture is None:
+            raise self._failure(asked, "the stream has ended")
         if self._pacer:
             self._pacer.wait(picture.time or 0.0)
         self._index += 1
@@ -59,17 +58,8 @@ class Stream(Source):
     def _release(self) -> None:
         self._container.close()
 
-    def _failure(self, error: av.FFmpegError | None) -> SourceError:
-        if error is None or isinstance(error, av.ExitError):
-            return SourceError(f"{self.name}: no answer for {self._timeout:g} s")
-        cause = "not a video stream" if isinstance(error, av.InvalidDataError) else error.strerror
+    def _failure(self, asked: float, cause: str) -> SourceError:
+        """FFmpeg's formats report a time-out in several ways, so the clock decides whether it was one."""
+        if time.monotonic() - asked >= self._timeout:
+            cause = f"no answer for {self._timeout:g} s"
         return SourceError(f"{self.name}: {cause}")
-
-
-def _without_secrets(url: str) -> str:
-    """Cameras take passwords before the host and in the query."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        raise SourceError("the stream's address is not a valid URL") from None
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

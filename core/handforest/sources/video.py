@@ -12,10 +12,10 @@ from handforest.sources.base import Source
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
 from handforest.sources.video_index import index_video
 
-VIDEO_SUFFIXES = frozenset(
-    ".3gp .264 .265 .avi .flv .gif .h264 .hevc .m2ts .m4v .mjpeg .mkv .mov .mp4 .mpeg .mpg .mts .mxf "
-    ".ogv .ts .webm .wmv .y4m".split()
-)
+VIDEO_SUFFIXES = frozenset({
+    ".264", ".265", ".3gp", ".avi", ".flv", ".gif", ".h264", ".hevc", ".m2ts", ".m4v", ".mjpeg", ".mkv",
+    ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv", ".y4m",
+})  # fmt: skip
 
 
 class Video(Source):
@@ -27,6 +27,8 @@ class Video(Source):
         self.files = [path]
         self._path, self._threads = path, threads
         try:
+            if not path.stat().st_size:
+                raise SourceError(f"{path}: the file is empty")
             self.index = index_video(path)
             self.length = len(self.index.times)
             if not self.length:
@@ -35,8 +37,7 @@ class Video(Source):
         except OSError as error:
             raise SourceError(f"{path}: {error.strerror}") from None
         except av.FFmpegError:
-            cause = "not a video, or too damaged to open" if path.stat().st_size else "the file is empty"
-            raise SourceError(f"{path}: {cause}") from None
+            raise SourceError(f"{path}: not a video, or too damaged to open") from None
         span = float(self.index.times[-1])
         self.fps = (self.length - 1) / span if span else frame_rate(self._stream)
         if self.index.damage:
@@ -88,7 +89,7 @@ class Video(Source):
         return self._ahead[1] if self._ahead[0] == index else None
 
     def _jump(self, index: int, key: int) -> None:
-        """Restart the decoder at or before frame `index`. A seek may land late, so try earlier keyframes too."""
+        """Restart the decoder at or before frame `index`. A seek may land late, so try earlier ones too."""
         for stamp in self.index.seek_stamps[max(key - 3, 0) : key + 1][::-1]:
             with suppress(av.FFmpegError):
                 self._container.seek(int(stamp), stream=self._stream)

@@ -114,27 +114,27 @@ class _Audit:
         self._format = container.format.name
         self._n_packets = self._last_dts = self._next_byte = 0
         self._end_time = 0.0
-        self._corrupt = self._skipped_bytes = False
+        self._broken = False  # somewhere the packets do not follow on
 
     def see(self, packet: av.Packet) -> None:
         if packet.stream is self._stream:
             self._n_packets += 1
             self._last_dts = packet.dts or 0
-            self._corrupt |= packet.is_corrupt
+            self._broken |= packet.is_corrupt
         if self._format in ("matroska,webm", "flv") and packet.pts is not None and packet.pos is not None:
             self._end_time = max(
                 self._end_time, (packet.pts + (packet.duration or 0)) * float(packet.time_base)
             )
-            self._skipped_bytes |= 0 < self._next_byte < packet.pos - 512
+            self._broken |= 0 < self._next_byte < packet.pos - 512
             self._next_byte = max(self._next_byte, packet.pos) + packet.size
 
     def verdict(self, size: int, stamps: np.ndarray) -> str | None:
         """What is wrong with a file of `size` bytes whose frames have these sorted timestamps."""
         if self._is_cut_short(size):
             return CUT_SHORT
-        steps = np.diff(stamps)
-        hole = self._skipped_bytes and len(steps) and steps.max() > 1.5 * np.median(steps)
-        return DAMAGED if hole or self._corrupt else None
+        # A break alone may be two files joined, and a pause alone a variable frame rate.
+        steps = np.diff(np.unique(stamps))
+        return DAMAGED if self._broken and len(steps) and steps.max() > 1.5 * np.median(steps) else None
 
     def _is_cut_short(self, size: int) -> bool:
         if "mp4" in self._format:

@@ -1,0 +1,84 @@
+"""`handforest export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from handforest_app.cli import options
+from handforest_app.cli.progress import progress_bars
+
+FORMAT_HELP = (
+    "With commas between them: overlay, labels, masks, probability, label-video, cutouts, cutout-video, "
+    "matte, table, coco, yolo, images."
+)
+TIME_HELP = "in seconds or as H:MM:SS."
+
+
+def command(
+    sources: Annotated[list[str], typer.Argument(help="Videos, images, recordings, or folders of them.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="Each source gets a folder in this one.")],
+    formats: Annotated[
+        list[str] | None, typer.Option("--format", "-f", help=f"{FORMAT_HELP} [default: overlay]")
+    ] = None,
+    start: Annotated[str | None, typer.Option(help=f"Where to start, {TIME_HELP}")] = None,
+    end: Annotated[str | None, typer.Option(help=f"Where to stop, {TIME_HELP}")] = None,
+    every: Annotated[int, typer.Option(help="Export every n-th frame.")] = 1,
+    sequence: Annotated[
+        bool, typer.Option("--sequence", help="A folder's images are frames of one video.")
+    ] = False,
+    view: Annotated[str, typer.Option(help="The overlay: mask, parts, probability or cutout.")] = "parts",
+    opacity: Annotated[float | None, typer.Option(help="Of the overlay: 0 to 1.")] = None,
+    on_depth: Annotated[
+        bool, typer.Option("--on-depth", help="Draw on the depth, not the aligned colour.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(help="Tasks at once. [default: one for each core]")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster to run on.")] = None,
+    model: options.Model = None,
+    stride: options.Stride = None,
+    scales: options.Scales = None,
+    k: options.K = None,
+    threshold: options.Threshold = None,
+    forearm: options.Forearm = None,
+    near: options.Near = None,
+    far: options.Far = None,
+    unit: options.Unit = None,
+    focal: options.Focal = None,
+    nyu: options.Packed = False,
+) -> None:
+    """Write overlays, masks or tables for files and folders. Run it again to resume."""
+    from handforest.exporting import ExportError, export
+    from handforest.views import Style
+
+    drawing = {"view": view, "opacity": opacity, "on_depth": on_depth}
+    arguments: dict[str, Any] = {
+        "style": Style.check({key: value for key, value in drawing.items() if value is not None}),
+        "start": _seconds(start),
+        "end": _seconds(end),
+        "scales": options.parse_scales(scales),
+    }
+    failures: list[str] = []
+    try:
+        with progress_bars() as progress:
+            folders = export(
+                sources, out, ",".join(formats or ["overlay"]), model=model, every=every, workers=workers,
+                scheduler=scheduler, progress=progress, sequence=sequence, stride=stride, k=k,
+                threshold=threshold, forearm=forearm, near=near, far=far, unit=unit, focal=focal,
+                nyu=nyu, **arguments,
+            )  # fmt: skip
+    except ExportError as error:
+        folders, failures = error.folders, error.failures
+    for folder in folders:
+        typer.echo(typer.format_filename(folder))
+    if failures:
+        sys.exit("\n".join(f"handforest: {failure}" for failure in failures))
+
+
+def _seconds(text: str | None) -> float | None:
+    if text is None:
+        return None
+    try:
+        return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":", 2))))
+    except ValueError:
+        raise typer.BadParameter(f"a time is written as 90, 1:30 or 0:01:30.5, not {text!r}") from None

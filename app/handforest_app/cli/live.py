@@ -1,0 +1,98 @@
+"""`handforest live`."""
+
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from handforest_app.cli import options
+
+
+def command(
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A camera, stream or file. [default: the first camera]", show_default=False),
+    ] = None,
+    picture: Annotated[
+        Literal["matte", "cutout", "overlay"], typer.Option(help="What --pipe and --virtual-camera send.")
+    ] = "matte",
+    pipe: Annotated[
+        str | None,
+        typer.Option(
+            help="Send video to this named pipe, or with - to standard output in place of the JSON."
+        ),
+    ] = None,
+    virtual_camera: Annotated[
+        bool, typer.Option("--virtual-camera", help="Send video to a virtual camera.")
+    ] = False,
+    resolution: Annotated[
+        str | None, typer.Option(help="The size to ask of a camera, such as 1280x720.")
+    ] = None,
+    reconnect: Annotated[
+        bool, typer.Option("--reconnect", help="Wait for a lost camera or stream to return.")
+    ] = False,
+    model: options.Model = None,
+    stride: options.Stride = None,
+    scales: options.Scales = None,
+    k: options.K = None,
+    threshold: options.Threshold = None,
+    forearm: options.Forearm = None,
+    near: options.Near = None,
+    far: options.Far = None,
+    unit: options.Unit = None,
+    focal: options.Focal = None,
+    nyu: options.Packed = False,
+) -> None:
+    """Print each frame's hands as a line of JSON, and send a matte or cut-out to another program."""
+    from handforest.exporting.live import JsonLines, Outlet, ReaderGone, VideoPipe, VirtualCamera
+    from handforest.model.store import default_model
+    from handforest.segmenter import Segmenter
+    from handforest.sources.playing import Playing
+    from handforest.views import Style
+
+    if pipe == "-" and sys.stdout.isatty():
+        raise typer.BadParameter("--pipe - writes raw video: pipe it to a program, as in `| ffplay -`")
+    with ExitStack() as stack, suppress(ReaderGone):
+        frames = stack.enter_context(
+            Playing(
+                source,
+                _complain if reconnect else None,
+                resolution=_size(resolution),
+                unit=unit,
+                focal=focal,
+                nyu=nyu,
+            )
+        )
+        segmenter = Segmenter(
+            model or default_model(frames.kind), stride=stride, scales=options.parse_scales(scales), k=k,
+            threshold=threshold, forearm=forearm, near=near, far=far,
+        )  # fmt: skip
+        style = Style(near=segmenter.settings.near, far=segmenter.settings.far)
+        outlets: list[Outlet] = []
+        if pipe != "-":
+            outlets.append(stack.enter_context(JsonLines(sys.stdout.fileno())))
+        if pipe:
+            target = sys.stdout.fileno() if pipe == "-" else Path(pipe)
+            outlets.append(stack.enter_context(VideoPipe(target, picture, style, frames.fps)))
+        if virtual_camera:
+            outlets.append(stack.enter_context(VirtualCamera(picture, style, frames.fps)))
+        label = segmenter.follow().push if frames.sequence else segmenter
+        for frame in frames:
+            result = label(frame)
+            for outlet in outlets:
+                outlet.send(frame, result)
+
+
+def _complain(message: str) -> None:
+    typer.echo(f"handforest: {message}; waiting for it to return", err=True)
+
+
+def _size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    width, _, height = text.lower().partition("x")
+    if not (width.isdecimal() and height.isdecimal()):
+        raise typer.BadParameter(f"--resolution takes a size such as 1280x720, not {text!r}")
+    return int(width), int(height)

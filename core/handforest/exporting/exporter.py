@@ -1,0 +1,181 @@
+"""`export`: many sources, any formats, one pass."""
+
+import errno
+import os
+from collections import deque
+from collections.abc import Iterable
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from pathlib import Path
+from typing import Any
+
+from handforest.errors import HandforestError, InputError
+from handforest.exporting.formats import FORMATS
+from handforest.exporting.inputs import Input, find_inputs
+from handforest.exporting.planning import Opening, Request, Span, plan
+from handforest.exporting.running import Run
+from handforest.exporting.workers import open_workers
+from handforest.model.model import Model
+from handforest.progress import Progress, silent
+from handforest.segmenter import Segmenter
+from handforest.settings import Settings
+from handforest.sources import Spec, describe
+from handforest.views import Style
+
+REPORT_SECONDS = 0.1
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class ExportError(HandforestError):
+    """Some sources failed or lost frames. All the others were exported."""
+
+    def __init__(self, failures: list[str], folders: list[Path]) -> None:
+        super().__init__(failures, folders)
+        self.failures = failures  # one line for each, which names the source and the cause
+        self.folders = folders  # of the sources that have results
+
+    def __str__(self) -> str:
+        return "\n".join(self.failures)
+
+
+def export(
+    sources: Spec | Iterable[Spec],
+    out: str | Path,
+    formats: str | Iterable[str] = ("overlay",),
+    *,
+    model: Segmenter | Model | str | Path | None = None,
+    style: Style | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    every: int = 1,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> list[Path]:
+    """Label files and folders, write each one's results to a folder of its own in `out`, and return those.
+
+    formats: names from `FORMATS`, as a list or with commas between them.
+    model: by default `hands` for colour and `depth` for depth. A `Segmenter` brings its settings.
+    start, end, every: the frames from `start` up to `end` seconds, and of those every n-th.
+    workers: how many tasks run at once; by default one for each core.
+    scheduler: the address of a Dask cluster that sees the same files.
+    progress: called on this thread. It may raise `Cancelled`; the same call later resumes.
+    options: `Segmenter`'s (stride, scales, ...) and `open`'s (sequence, unit, focal, nyu).
+
+    A source that fails does not stop the rest: `ExportError` names it at the end.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    opening = Opening.check({name: options.pop(name) for name in Opening.model_fields if name in options})
+    if isinstance(model, Segmenter):
+        options, model = model.settings.model_dump() | options, model.model
+    Settings.check(options)
+    if workers is not None and workers < 1:
+        raise InputError("workers: must be at least 1")
+    if start is not None and end is not None and end <= start:
+        raise InputError("end: must be after the start")
+    request = Request(
+        out=Path(out).expanduser().absolute(),
+        formats=_check_formats(formats),
+        model=None if model is None else Segmenter(model, **options).model,
+        settings=options,
+        style=style or Style(),
+        span=Span.check({"start": start, "end": end, "every": every}),
+        options=opening.model_dump(exclude_defaults=True),
+    )
+    inputs = find_inputs([sources] if isinstance(sources, int | str | os.PathLike) else sources, request.out)
+    if request.out.exists() and not request.out.is_dir():
+        raise InputError(f"{out}: results go in a folder, but this is a file")
+    with open_workers(workers, scheduler) as (executor, n_workers):
+        return _Batch(inputs, request, executor, n_workers).run(progress)
+
+
+def _check_formats(formats: str | Iterable[str]) -> tuple[str, ...]:
+    names = [name.strip().lower() for name in (formats.split(",") if isinstance(formats, str) else formats)]
+    for name in names or [""]:
+        if name not in FORMATS:
+            raise InputError(f"unknown format {name!r}; the formats are {', '.join(FORMATS)}")
+    return tuple(dict.fromkeys(names))
+
+
+class _Batch:
+    """Keeps the workers fed. A source is opened only when its turn is near."""
+
+    def __init__(self, inputs: list[Input], request: Request, executor: Executor, n_workers: int) -> None:
+        self._inputs, self._request, self._executor, self._n_workers = inputs, request, executor, n_workers
+        self._waiting = deque(inputs)
+        self._runs: dict[Input, Run] = {}
+        self._folders: dict[Input, Path] = {}
+        self._failures: dict[Input, str] = {}
+        self._n_ended = 0  # frames of the sources that are no longer running
+        self._bytes_waiting = sum(item.n_bytes for item in inputs)
+        self._bytes_seen = self._frames_seen = 0
+
+    def run(self, progress: Progress) -> list[Path]:
+        try:
+            while self._waiting or self._runs:
+                tasks = [task for run in self._runs.values() for task in run.tasks]
+                if self._waiting and len(tasks) < 2 * self._n_workers:
+                    self._step(self._waiting.popleft())
+                else:
+                    wait(tasks, REPORT_SECONDS, FIRST_COMPLETED)
+                for item in list(self._runs):
+                    self._step(item)
+                if (count := self._count())[1]:
+                    progress("Exporting frames", *count)
+        finally:
+            for run in self._runs.values():
+                run.stop()
+            for run in self._runs.values():
+                run.close()
+        folders = [self._folders[item] for item in self._inputs if item in self._folders]
+        if self._failures:
+            raise ExportError(
+                [self._failures[item] for item in self._inputs if item in self._failures], folders
+            )
+        return folders
+
+    def _step(self, item: Input) -> None:
+        """Start `item` or move it on. Its failure is its own, unless the disk is full."""
+        try:
+            if item not in self._runs:
+                self._start(item)
+            run = self._runs[item]
+            if not run.advance():
+                return
+            self._folders[item] = run.folder
+            if run.loss:
+                self._failures[item] = run.loss
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in _DISK_FULL:
+                cause = f"{self._request.out}: {os.strerror(error.errno or 0)}"
+                raise ExportError(
+                    [f"{cause}; make room and export again to resume"], list(self._folders.values())
+                ) from None
+            self._failures[item] = _explain(item, error)
+        if ended := self._runs.pop(item, None):
+            self._n_ended += ended.n_frames
+            ended.close()
+
+    def _start(self, item: Input) -> None:
+        self._bytes_waiting -= item.n_bytes
+        run = self._runs[item] = Run(plan(item, self._request), self._executor)
+        if item.n_bytes:
+            self._bytes_seen += item.n_bytes
+            self._frames_seen += run.n_frames
+        run.start(self._n_workers, alone=len(self._waiting) < self._n_workers)
+
+    def _count(self) -> tuple[int, int]:
+        """Frames done and in all. Those of sources not yet opened are estimated from their sizes."""
+        done = self._n_ended + sum(run.n_done for run in self._runs.values())
+        known = self._n_ended + sum(run.n_frames for run in self._runs.values())
+        guess = self._bytes_waiting * self._frames_seen // max(self._bytes_seen, 1)
+        return done, known + max(guess, len(self._waiting))
+
+
+def _explain(item: Input, error: Exception) -> str:
+    """One line that names the source."""
+    cause = " ".join(str(error).splitlines())
+    if not isinstance(error, HandforestError | OSError):
+        cause = f"{type(error).__name__}: {cause}"
+    name = describe(item.spec)
+    return cause if cause.startswith(name) else f"{name}: {cause}"

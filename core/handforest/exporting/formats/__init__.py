@@ -1,0 +1,57 @@
+"""The output formats, by the names that `--format` takes."""
+
+from handforest import views
+from handforest.exporting.encoding import H264, PRORES_4444
+from handforest.exporting.formats.base import Format
+from handforest.exporting.formats.label_video import LabelVideoFormat
+from handforest.exporting.formats.movies import Movie
+from handforest.exporting.formats.pictures import Draw, Pictures
+from handforest.exporting.formats.tables import Coco, Table
+from handforest.exporting.formats.yolo import Yolo
+from handforest.labels import write_labels
+
+_PICTURE = ("on_depth", "near", "far")
+_OVERLAY = tuple(views.Style.model_fields)
+_matte: Draw = lambda frame, result, style: views.matte(result)  # noqa: E731
+
+FORMATS: dict[str, Format] = {
+    "overlay": Movie(
+        "overlay.mp4",
+        "The hands drawn on the picture, as H.264 with sound",
+        _OVERLAY,
+        draw=views.render,
+        codec=H264,
+        with_audio=True,
+    ),
+    "labels": Pictures(
+        "labels",
+        "Palette PNGs with each pixel's part",
+        draw=lambda frame, result, style: result.parts,
+        save=write_labels,
+    ),
+    "masks": Pictures("masks", "Black-and-white PNGs", draw=_matte),
+    "probability": Pictures(
+        "probability",
+        "Grey PNGs of the probability of hand",
+        draw=lambda frame, result, style: views.probability_levels(result),
+    ),
+    "label-video": LabelVideoFormat("labels.mov", "All labels in one lossless video, for long footage"),
+    "cutouts": Pictures("cutouts", "The hands alone, as PNGs with alpha", _PICTURE, draw=views.cutout),
+    "cutout-video": Movie(
+        "cutout.mov",
+        "The hands alone, as ProRes 4444 with alpha",
+        _PICTURE,
+        draw=views.cutout,
+        codec=PRORES_4444,
+    ),
+    "matte": Movie("matte.mp4", "A black-and-white matte video", draw=_matte, codec=H264),
+    "table": Table("hands.csv", "A CSV table of each hand's id, box, centre and area"),
+    "coco": Coco("coco.json", "COCO annotations with run-length masks"),
+    "yolo": Yolo("yolo", "A YOLO segmentation dataset, with its images", _PICTURE),
+    "images": Pictures(
+        "images",
+        "The frames themselves, as upright PNGs",
+        _PICTURE,
+        draw=lambda frame, result, style: views.picture(frame, style),
+    ),
+}

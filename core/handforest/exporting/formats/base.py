@@ -1,0 +1,44 @@
+"""What an output format does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from handforest.exporting.job import Job, Row
+from handforest.frames import Frame
+
+if TYPE_CHECKING:
+    from handforest.segmentation import Segmentation
+
+# Takes each frame of a piece. What it returns must fit in JSON, and comes back in `Format.join`.
+Writer = Callable[[Frame, "Segmentation"], Any]
+Notes = Iterator[tuple[Row, Any]]
+
+
+@dataclass(frozen=True)
+class Format(ABC):
+    output: str  # the name of its file or folder
+    description: str
+    style_keys: tuple[str, ...] = ()  # the fields of `Style` that change it
+
+    def suited_to(self, sequence: bool) -> "Format":
+        """The format to write for a video, or for unrelated stills."""
+        return self
+
+    @contextmanager
+    def writer(self, job: Job, piece: int) -> Iterator[Writer]:
+        yield lambda frame, result: self.write(job, frame, result)
+
+    def write(self, job: Job, frame: Frame, result: "Segmentation") -> Any:
+        raise NotImplementedError
+
+    @abstractmethod
+    def join(self, job: Job, notes: Notes, path: Path) -> None:
+        """Finish the output at `path`, given each frame's row and what the writer returned for it."""
+
+
+def frame_name(frame: Frame) -> str:
+    return frame.name or f"{frame.index:06}"

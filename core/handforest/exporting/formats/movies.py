@@ -1,0 +1,87 @@
+"""Formats with one video for each source. Pieces are encoded apart, and joined without encoding again."""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import av
+
+from handforest.exporting.encoding import TIME_BASE, Codec, Encoder, create_video, ticks
+from handforest.exporting.formats.audio import add_audio
+from handforest.exporting.formats.base import Format, Notes, Writer
+from handforest.exporting.formats.pictures import Draw, Pictures
+from handforest.exporting.job import Job
+from handforest.files import atomic
+from handforest.sources.decoding import open_container
+from handforest.sources.video import Video
+
+
+@dataclass(frozen=True)
+class Movie(Format):
+    draw: Draw = field(kw_only=True)
+    codec: Codec = field(kw_only=True)
+    with_audio: bool = field(default=False, kw_only=True)
+
+    def suited_to(self, sequence: bool) -> Format:
+        if sequence:
+            return self
+        return Pictures(Path(self.output).stem, self.description, self.style_keys, draw=self.draw)
+
+    @contextmanager
+    def writer(self, job: Job, piece: int) -> Iterator[Writer]:
+        with (
+            atomic(self._piece_path(job, piece)) as partial,
+            create_video(partial, self.codec.container, final=False) as container,
+        ):
+            encoder = Encoder(container, self.codec, job.size, job.fps)
+            first = job.frames_of(piece).start
+            yield lambda frame, result: encoder.add(
+                self.draw(frame, result, job.style), (frame.index - first) / job.frames.step / job.fps
+            )
+            encoder.finish()
+
+    def join(self, job: Job, notes: Notes, path: Path) -> None:
+        first = next(row for row in job.rows() if not row.loss)
+        with ExitStack() as stack:
+            output = stack.enter_context(create_video(path, self.codec.container))
+            paths = [self._piece_path(job, piece) for piece in job.pieces if _has_frames(job, piece)]
+            template = stack.enter_context(open_container(str(paths[0]))).streams.video[0]
+            stream = output.add_stream_from_template(template, opaque=True)
+            stream.codec_context.codec_tag = self.codec.tag
+            packets = zip(_packets(paths), notes, strict=True)
+            tracks: list[Iterator[av.Packet]] = [
+                (stamp(packet, stream, row.time - first.time, job.fps) for packet, (row, _) in packets)
+            ]
+            source = stack.enter_context(job.open())
+            if self.with_audio and isinstance(source, Video):
+                sound = stack.enter_context(open_container(str(source.files[0])))
+                start, end = (
+                    source.index.origin + first.time,
+                    source.index.origin + source.time_of(job.frames.stop),
+                )
+                tracks.append(add_audio(sound, output, start, end))
+            for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):
+                output.mux(packet)
+
+    def _piece_path(self, job: Job, piece: int) -> Path:
+        return job.piece_path(piece, Path(self.output).stem)
+
+
+def stamp(packet: av.Packet, stream: av.stream.Stream, time: float, fps: float) -> av.Packet:
+    """Make `packet` the frame of `stream` that is shown at `time` seconds."""
+    packet.stream, packet.time_base = stream, TIME_BASE
+    packet.pts = packet.dts = ticks(time)
+    packet.duration = ticks(1 / fps)
+    return packet
+
+
+def _has_frames(job: Job, piece: int) -> bool:
+    return any(not row.loss for row in job.read_rows(piece))
+
+
+def _packets(paths: list[Path]) -> Iterator[av.Packet]:
+    for path in paths:
+        with open_container(str(path)) as piece:
+            yield from (packet for packet in piece.demux() if packet.size)

@@ -1,0 +1,89 @@
+"""From what the user named to the sources to export, each with names for its folder of results."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from handforest.errors import SourceError
+from handforest.exporting.destination import WORK
+from handforest.exporting.record import RECORD, read_record
+from handforest.images import is_image, list_folder
+from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live
+from handforest.sources.video import VIDEO_SUFFIXES
+
+MAX_PARENTS = 3  # in a name
+MAX_NAME_BYTES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    spec: str | Path
+    names: list[str]  # for its folder, best first; no other input of the command has any of them
+    n_bytes: int  # to estimate its length before it is opened
+
+
+def find_inputs(specs: Iterable[Spec], out: Path) -> list[Input]:
+    found = list(dict.fromkeys(source for spec in specs for source in _expand(spec, out)))
+    names = [_names(spec) for spec in found]
+    uses = Counter(name for own in names for name in {name.casefold() for name in own})
+    return [
+        Input(spec, [name for name in own if uses[name.casefold()] == 1], _size(spec))
+        for spec, own in zip(found, names, strict=True)
+    ]
+
+
+def _expand(spec: Spec, out: Path) -> list[str | Path]:
+    if is_live(spec) or spec in DEMOS:
+        return [str(spec)]
+    path = Path(os.path.abspath(Path(str(spec)).expanduser()))  # noqa: PTH100 (resolving would rename a link)
+    found: list[str | Path] = list(_search(path, out.resolve(), set())) if path.is_dir() else []
+    return found or [path]
+
+
+def _search(folder: Path, out: Path, seen: set[Path]) -> Iterator[Path]:
+    """The videos and the folders of images in and below `folder`, less the results of exports."""
+    seen.add(folder.resolve())
+    try:
+        entries = list_folder(folder)
+    except SourceError:  # reported when its turn comes to be opened
+        yield folder
+        return
+    is_dataset = (folder / "images").is_dir() and (folder / "labels").is_dir()
+    if is_dataset or any(map(is_image, entries)):
+        yield folder
+    for entry in entries:
+        if entry.suffix.lower() in VIDEO_SUFFIXES or entry.suffix.lower() in RECORDING_SUFFIXES:
+            yield entry
+        elif (
+            not is_dataset
+            and entry.is_dir()
+            and entry.resolve() not in (*seen, out)
+            and not _has_results(entry)
+        ):
+            yield from _search(entry, out, seen)
+
+
+def _has_results(folder: Path) -> bool:
+    return os.access(folder, os.X_OK) and (
+        (folder / WORK).exists() or read_record(folder / RECORD) is not None
+    )
+
+
+def _names(spec: str | Path) -> list[str]:
+    if isinstance(spec, str):
+        stem, suffix, parents = re.sub(r"\W+", "-", spec), "", []
+    else:
+        stem, suffix = (spec.name, "") if spec.is_dir() else (spec.stem, spec.suffix)
+        parents = list(spec.parts[1:-1][-MAX_PARENTS:])
+    names = ["-".join([*parents[start:], stem]) for start in range(len(parents), -1, -1)]
+    names.append(f"{stem}-{suffix[1:] or 'folder'}")  # clip.mp4 beside clip.mov
+    names = [name for name in names if name.strip(".") and len(os.fsencode(name)) <= MAX_NAME_BYTES]
+    return [*names, f"{stem[:40]}-{hashlib.sha256(os.fsencode(spec)).hexdigest()[:8]}"]
+
+
+def _size(spec: str | Path) -> int:
+    return spec.stat().st_size if isinstance(spec, Path) and spec.is_file() else 0

@@ -1,0 +1,140 @@
+"""From one input and the user's request to a job."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from handforest import sources
+from handforest.errors import InputError, SourceError
+from handforest.exporting.destination import WORK, is_free_for
+from handforest.exporting.formats import FORMATS
+from handforest.exporting.inputs import Input
+from handforest.exporting.job import Job
+from handforest.exporting.record import Origin, Output, fingerprint
+from handforest.frames import Frame
+from handforest.model.model import Model
+from handforest.model.store import default_model
+from handforest.schema import Schema
+from handforest.segmenter import Segmenter
+from handforest.views import Style, picture
+
+VIDEO_PIECE = 60  # frames
+STILLS_PIECE = 8
+ROUNDING = 1e-6  # seconds; a frame this near a bound counts as on it
+
+
+class Span(Schema):
+    """Which frames to export."""
+
+    start: float | None = Field(None, ge=0)  # seconds
+    end: float | None = Field(None, gt=0)
+    every: int = Field(1, ge=1)
+
+    def frames_of(self, source: sources.Source) -> range:
+        indices = range(source.length or 0)
+        start = bisect_left(indices, (self.start or 0) - ROUNDING, key=source.time_of)
+        stop = bisect_left(indices, self.end - ROUNDING, key=source.time_of) if self.end else len(indices)
+        return indices[start : stop : self.every]
+
+
+class Opening(Schema):
+    """The options of `sources.open` that apply to files."""
+
+    sequence: bool = False
+    kind: sources.Kind | None = None
+    unit: float | None = Field(default=None, gt=0)
+    focal: float | None = Field(default=None, gt=0)
+    nyu: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    out: Path
+    formats: tuple[str, ...]
+    model: Model | None  # None: by the kind of each source
+    settings: dict[str, Any]
+    style: Style
+    span: Span
+    options: dict[str, Any]  # for `sources.open`
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: Job  # with every requested format, finished or not
+    segmenter: Segmenter
+    origin: Origin
+    outputs: dict[str, Output]
+    damage: str | None
+
+
+def plan(item: Input, request: Request) -> Plan:
+    if sources.is_live(item.spec):
+        raise SourceError(
+            "no such file or folder (for a camera or a stream, use `handforest live` or the window)"
+        )
+    options = request.options
+    if request.model and request.model.kind == "colour":
+        options = {"kind": "colour"} | options
+    with sources.open(item.spec, threads=1, **options) as source:
+        segmenter = Segmenter(request.model or default_model(source.kind), **request.settings)
+        frames = request.span.frames_of(source)
+        if not frames:
+            raise InputError(
+                f"no frame is in the time range; it lasts {source.time_of(source.length or 0):.2f} s"
+            )
+        first = _first_readable(source, frames)
+        segmenter.picture(first)  # refuses a model of the wrong kind
+    settings = segmenter.settings
+    # Depth is colour-mapped over the working range, unless the style has its own.
+    style = Style.check(
+        {"near": settings.near, "far": settings.far} | request.style.model_dump(exclude_unset=True)
+    )
+    origin = Origin(
+        handforest=version("handforest"),
+        source=str(item.spec),
+        fingerprint=fingerprint(source.files),
+        options=request.options,
+        model=segmenter.model.name,
+        model_sha256=segmenter.model.digest,
+        settings=settings,
+        frames=(frames.start, frames.stop, frames.step),
+    )
+    folders = (request.out / name for name in item.names)
+    folder = next((folder for folder in folders if is_free_for(folder, origin)), None)
+    if folder is None:
+        raise InputError(f"every name for its results is taken in {request.out}")
+    height, width = picture(first, style).shape[:2]
+    job = Job(
+        spec=item.spec,
+        options=options,
+        frames=frames,
+        formats=request.formats,
+        style=style,
+        work=folder / WORK,
+        sequence=source.sequence,
+        fps=source.fps / frames.step,
+        piece_length=VIDEO_PIECE if source.sequence else STILLS_PIECE,
+        size=(width, height),
+    )
+    kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
+    outputs = {
+        name: Output(path=kind.output, style=style.model_dump(mode="json", include=set(kind.style_keys)))
+        for name, kind in kinds.items()
+    }
+    return Plan(job, segmenter, origin, outputs, source.damage)
+
+
+def _first_readable(source: sources.Source, frames: range) -> Frame:
+    errors = []
+    for index in frames:
+        try:
+            source.seek(index)
+            if frame := source.read():
+                return frame
+        except SourceError as error:
+            errors.append(str(error))
+    raise SourceError(errors[0] if errors else "it has no frames that can be read")

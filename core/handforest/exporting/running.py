@@ -1,0 +1,92 @@
+"""One source's export from start to finish, as the coordinating process sees it."""
+
+import secrets
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, wait
+from dataclasses import replace
+from typing import Any
+
+from handforest.exporting.destination import Destination
+from handforest.exporting.planning import Plan
+from handforest.exporting.tasks import SegmenterHandle, Ticket, join_pieces, write_pieces
+
+TASK_PIECES = 32  # a task this long makes up for opening and seeking its source
+TASKS_PER_WORKER = 4  # at most, for one source; more than one evens out workers of unequal speed
+STOP_SECONDS = 10
+
+
+class Run:
+    def __init__(self, plan: Plan, executor: Executor) -> None:
+        self._plan, self._executor, self._job = plan, executor, plan.job
+        self._handle = SegmenterHandle(plan.segmenter)
+        self._destination = Destination(plan.job.work.parent, plan.origin)
+        self.folder = self._destination.folder
+        self.n_frames = len(plan.job.frames)
+        self.tasks: dict[Future[Any], Ticket] = {}
+        self._n_waiting: dict[Future[Any], int] = {}  # frames in each unfinished task
+        self._joining = False
+
+    def start(self, n_workers: int, alone: bool) -> None:
+        """Share out what is left. A short source is split only if it is `alone`, so that no worker idles."""
+        formats = self._destination.prepare(self._plan.outputs)
+        self._job = job = replace(self._job, formats=formats)
+        if not formats:
+            return
+        pieces = [piece for piece in job.pieces if not job.is_done(piece)]
+        rounds = min(len(pieces) // (n_workers * TASK_PIECES), TASKS_PER_WORKER)
+        n_short = n_workers if alone else len(pieces) // TASK_PIECES + 1
+        n_tasks = min(n_workers * rounds or n_short, len(pieces))
+        for task in range(n_tasks):
+            share = pieces[len(pieces) * task // n_tasks : len(pieces) * (task + 1) // n_tasks]
+            future = self._submit(write_pieces, share, self._handle)
+            self._n_waiting[future] = sum(len(job.frames_of(piece)) for piece in share)
+
+    def advance(self) -> bool:
+        """Take in finished tasks and start what follows them. Return whether the source is finished."""
+        for future in [future for future in self.tasks if future.done()]:
+            self.tasks.pop(future).withdraw()
+            self._n_waiting.pop(future, None)
+            outcome = future.result()
+            if self._joining:
+                self._destination.publish(self._describe_loss(*outcome))
+                return True
+        if not self.tasks and self._job.formats:
+            self._joining = True
+            self._submit(join_pieces)
+        return not self.tasks
+
+    @property
+    def n_done(self) -> int:
+        return self.n_frames - sum(
+            count - self.tasks[future].n_done() for future, count in self._n_waiting.items()
+        )
+
+    @property
+    def loss(self) -> str | None:
+        return self._destination.loss
+
+    def stop(self) -> None:
+        """Ask the tasks to stop. The pieces that are done stay for the next export."""
+        for future, ticket in self.tasks.items():
+            future.cancel()
+            ticket.withdraw()
+
+    def close(self) -> None:
+        self.stop()
+        wait([future for future in self.tasks if not future.done()], STOP_SECONDS)
+        self._destination.release()
+
+    def _submit(self, task: Callable[..., Any], *arguments: object) -> Future[Any]:
+        ticket = Ticket(self._job.work / "tickets" / secrets.token_hex(8))
+        future = self._executor.submit(task, self._job, ticket, *arguments)
+        self.tasks[future] = ticket
+        return future
+
+    def _describe_loss(self, n_lost: int, first_loss: str | None) -> str | None:
+        if n_lost and self._plan.damage is None:
+            return (
+                f"{first_loss} ({n_lost} of {self.n_frames} frames could not be read; the rest were exported)"
+            )
+        if self._plan.damage:
+            return f"{self._plan.damage}; {self.n_frames - n_lost} frames were exported"
+        return None

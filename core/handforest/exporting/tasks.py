@@ -1,0 +1,159 @@
+"""What a worker runs, on a thread, in a process or on a cluster. Running a task twice does no harm."""
+
+import math
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from handforest.errors import Cancelled, ModelError, SourceError
+from handforest.exporting.formats import FORMATS
+from handforest.exporting.formats.base import Notes, frame_name
+from handforest.exporting.job import Job, Row
+from handforest.frames import Frame
+from handforest.images import IMAGE_SUFFIXES
+from handforest.model.store import shipped_folder
+from handforest.segmentation import Segmentation
+from handforest.segmenter import Segmenter
+from handforest.sources import Source
+
+
+class Ticket:
+    """A task's link to the job, through the folder that they share anyway.
+
+    The file's size is the number of frames done. Removing the file stops the task.
+    """
+
+    INTERVAL = 0.05  # seconds between stamps
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._stamped = -math.inf
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"path": self.path, "_stamped": -math.inf}
+
+    def stamp(self, n_done: int) -> None:
+        if time.monotonic() - self._stamped >= self.INTERVAL:
+            self._stamped = time.monotonic()
+            try:
+                os.truncate(self.path, n_done)
+            except FileNotFoundError:
+                raise Cancelled(f"stopped, or a worker cannot see {self.path.parent}") from None
+
+    def n_done(self) -> int:
+        return self.path.stat().st_size
+
+    def withdraw(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+
+class SegmenterHandle:
+    """A segmenter that can be sent to another process, which loads the same model for itself."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        model = segmenter.model
+        if model.path is None:
+            raise ModelError("save the model before exporting with it, so that the result can be made again")
+        self._segmenter: Segmenter | None = segmenter
+        self._model = model.name if model.path.parent == shipped_folder().resolve() else str(model.path)
+        self._digest, self._settings = model.digest, segmenter.settings.model_dump()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_segmenter": None}
+
+    def get(self) -> Segmenter:
+        segmenter = self._segmenter or Segmenter(self._model, **self._settings)
+        if segmenter.model.digest != self._digest:
+            raise ModelError(f"a worker's model '{self._model}' differs from the one that the job began with")
+        return segmenter
+
+
+def write_pieces(job: Job, ticket: Ticket, pieces: Sequence[int], handle: SegmenterHandle) -> None:
+    """Label and write those of `pieces` that are not yet done."""
+    ticket.stamp(0)
+    n_done = 0
+    with job.open() as source:
+        labeller = _Labeller(source, handle.get())
+        files = [file.name for file in source.files if file.suffix.lower() in IMAGE_SUFFIXES]
+        for piece in pieces:
+            if job.is_done(piece):  # by a worker that was lost after it
+                n_done += len(job.frames_of(piece))
+                continue
+            rows = []
+            with ExitStack() as stack:
+                writers = {
+                    name: stack.enter_context(FORMATS[name].suited_to(job.sequence).writer(job, piece))
+                    for name in job.formats
+                }
+                for index in job.frames_of(piece):
+                    try:
+                        frame, result = labeller.label(index)
+                    except SourceError as error:
+                        rows.append(Row(index, loss=str(error)))
+                    else:
+                        notes = {name: write(frame, result) for name, write in writers.items()}
+                        file = files[index] if files else source.name
+                        rows.append(
+                            Row(index, frame.time, frame_name(frame), file, *result.shape[::-1], notes)
+                        )
+                    n_done += 1
+                    ticket.stamp(n_done)
+            job.write_rows(piece, rows)
+
+
+def join_pieces(job: Job, ticket: Ticket) -> tuple[int, str | None]:
+    """Finish every output in the work folder. Return how many frames were lost, and why the first was."""
+    losses = (row.loss for row in job.rows() if row.loss)
+    first_loss = next(losses, None)
+    n_lost = sum(1 for _ in losses) + bool(first_loss)
+    if n_lost == len(job.frames):
+        raise SourceError(first_loss)
+
+    def notes(name: str) -> Notes:
+        for row in job.rows():
+            ticket.stamp(0)
+            if not row.loss:
+                yield row, row.notes[name]
+
+    for name in job.formats:
+        kind = FORMATS[name].suited_to(job.sequence)
+        kind.join(job, notes(name), job.work / kind.output)
+    return n_lost, first_loss
+
+
+class _Labeller:
+    """Labels chosen frames, in rising order, exactly as a run over all frames would."""
+
+    def __init__(self, source: Source, segmenter: Segmenter) -> None:
+        self._source, self._segmenter = source, segmenter
+        self._push = segmenter.follow().push if source.sequence else segmenter
+        self._position = 0
+
+    def label(self, index: int) -> tuple[Frame, Segmentation]:
+        first = self._segmenter.first_needed(index) if self._source.sequence else index
+        for frame in self._lead_in(max(first, self._position), index):
+            self._push(frame)
+        frame = self._read(index)
+        return frame, self._push(frame)
+
+    def _lead_in(self, start: int, stop: int) -> Iterator[Frame]:
+        for index in range(start, stop):
+            try:
+                yield self._read(index)
+            except SourceError:  # a straight run would go on without it too
+                continue
+
+    def _read(self, index: int) -> Frame:
+        if index != self._position:
+            self._source.seek(index)
+        self._position = index + 1
+        frame = self._source.read()
+        if frame is None or frame.index != index:
+            self._position = -1
+            raise SourceError(f"{self._source.name}: frame {index} is missing")
+        return frame

@@ -1,0 +1,61 @@
+import threading
+from itertools import islice
+
+import numpy as np
+import pytest
+from media import mjpeg_server, number_of, numbered, wait_until
+
+import handforest
+from handforest.errors import SourceError
+from handforest.sources.newest import Newest
+from handforest.sources.playing import Playing
+
+
+def test_a_stream_is_read_in_order_and_its_name_holds_no_password():
+    with mjpeg_server(numbered(50)) as url:
+        secret = url.replace("//", "//user:p@ss@") + "?token=abc"
+        with handforest.open(secret) as source:
+            assert (source.name, source.live, source.length) == (url, True, None)
+            assert [number_of(frame.rgb) for frame in islice(source, 10)] == list(range(10))
+            with pytest.raises(SourceError, match="cannot seek"):
+                source.seek(0)
+    with pytest.raises(SourceError, match=f"^{url}: Connection refused$"):
+        handforest.open(secret)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [({"stall_after": 0}, "no answer"), ({"stall_after": 5}, "no answer"), ({"end_after": 5}, "ended")],
+)
+def test_a_lost_stream_is_an_error(fault, cause):
+    with mjpeg_server(numbered(5), **fault) as url, pytest.raises(SourceError, match=cause):
+        list(handforest.open(url, timeout=1))
+
+
+def test_closing_does_not_wait_for_a_stalled_read():
+    with mjpeg_server(numbered(50), stall_after=40) as url:
+        source = Newest(handforest.open(url, timeout=500))
+        frames = []
+        reader = threading.Thread(target=frames.extend, args=(source,))
+        reader.start()
+        wait_until(lambda: frames and frames[-1].index >= 38)
+        source.close()
+        reader.join()
+    assert source.read() is None
+
+
+def test_a_slow_reader_gets_the_newest_frame():
+    with mjpeg_server(numbered(30), end_after=30) as url, Newest(handforest.open(url)) as source:
+        wait_until(lambda: not any(thread.name == "capture" for thread in threading.enumerate()))
+        assert number_of(source.read().rgb) == 29
+        with pytest.raises(SourceError, match="ended"):
+            source.read()
+
+
+def test_playing_reconnects_and_counts_on():
+    losses, frames = [], []
+    with mjpeg_server(numbered(5), end_after=5) as url, Playing(url, losses.append) as source:
+        while not losses:
+            frames.append(source.read())
+    assert "ended" in losses[0]
+    assert (np.diff([(frame.index, frame.time) for frame in frames], axis=0) > 0).all()
