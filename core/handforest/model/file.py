@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from handforest.depth.method import DepthMethod
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
 from handforest.locating.method import Kind, Method
@@ -13,7 +14,7 @@ from handforest.model.model import Model
 from handforest.schema import Schema
 from handforest.settings import Settings
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (WholeFrame,)}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (WholeFrame, DepthMethod)}
 
 
 class _Description(Schema):

@@ -45,7 +45,7 @@ class Person:
         tone = rng.uniform(0, len(_SKIN_TONES) - 1)
         return cls(
             build=int(rng.integers(_N_BUILDS)),
-            size=rng.triangular(0.75, 1.02, 1.35),
+            size=rng.triangular(0.75, 1.0, 1.5),
             skin=tuple(np.interp(tone, range(len(_SKIN_TONES)), channel) for channel in _SKIN_TONES.T),
             hair=tuple(rng.uniform(0.1, 0.8) ** 2 * np.array([1, 0.75, 0.5])),
             shirt=tuple(rng.uniform(0.05, 0.9, 3)),

@@ -15,10 +15,11 @@ from handforest.model.model import Model
 from handforest.model.store import SUFFIX, load_model
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
+from handforest.training.depth import DepthRecipe
 from handforest.training.paper import PaperRecipe
 from handforest.training.recipe import Job, Recipe
 
-RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe}
+RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe, "depth": DepthRecipe}
 
 StrPath = str | os.PathLike[str]
 

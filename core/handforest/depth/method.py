@@ -1,0 +1,63 @@
+"""The method `depth`: a first forest finds the hands, and each gets a region for the second."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from handforest.depth import overview, region
+from handforest.depth.overview import Overview
+from handforest.depth.region import HandRegion, RegionOptions
+from handforest.depth.sampling import Grid, Readings
+from handforest.depth.seeds import Seed, evidence, find_seeds
+from handforest.errors import ModelError
+from handforest.forest.trees import MAX_PATCH_SIZE, Forest
+from handforest.frames import Depth
+from handforest.locating.method import Method, Region
+from handforest.schema import Schema
+from handforest.settings import Settings
+
+_PREFIX = "finder/"
+
+
+class DepthOptions(Schema):
+    patch_size: int = Field(
+        ge=1, le=MAX_PATCH_SIZE
+    )  # of the second forest, whose patches must cover a region
+    region: RegionOptions
+
+
+@dataclass(frozen=True)
+class DepthMethod(Method):
+    name = "depth"
+    kind = "depth"
+    channels = region.CHANNELS
+
+    finder: Forest
+    options: DepthOptions
+
+    def regions(self, image: Depth, settings: Settings) -> list[Region]:
+        readings = Readings.of(image, settings.near, settings.far)
+        seeds, found = self.find(readings)
+        return [self.region(readings, seed, found) for seed in seeds]
+
+    def find(self, readings: Readings) -> tuple[list[Seed], tuple[Grid, np.ndarray]]:
+        """The seeds, and the evidence that they came from."""
+        view = Overview.of(readings)
+        maps = evidence(*view.label(self.finder))
+        return find_seeds(view, maps), (view.grid, maps)
+
+    def region(self, readings: Readings, seed: Seed, found: tuple[Grid, np.ndarray]) -> HandRegion:
+        return HandRegion(readings, seed, found, self.options.region, self.options.patch_size)
+
+    def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return self.options.model_dump(), self.finder.to_arrays(_PREFIX)
+
+    @classmethod
+    def load(cls, options: Any, arrays: Mapping[str, np.ndarray]) -> Self:
+        finder = Forest.from_arrays(arrays, len(overview.CHANNELS), _PREFIX)
+        if finder.reach or not finder.shrink == finder.patch_size == overview.PATCH_SIZE:
+            raise ModelError("the forest that finds hands does not fit the patches that it reads")
+        return cls(finder, DepthOptions.check(options))
