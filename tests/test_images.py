@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from media import difference, scene
 from PIL import ExifTags, Image, ImageCms
 
 import handforest
 from handforest.errors import SourceError
 from handforest.images import list_images, read_image
+from media import difference, scene
 
 
 @pytest.mark.parametrize(

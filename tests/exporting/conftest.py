@@ -1,9 +1,9 @@
 import pytest
-from media import scene, write_video
 
 import handforest
 from handforest.exporting import planning
 from handforest.model.store import default_model
+from media import scene, write_video
 
 
 @pytest.fixture(autouse=True)

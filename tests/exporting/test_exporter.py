@@ -10,13 +10,13 @@ import threading
 
 import numpy as np
 import pytest
-from media import numbered, read_video, scene, wait_until, write_video
 from PIL import Image
 
 import handforest
 from handforest.errors import Cancelled, InputError
 from handforest.exporting import FORMATS, ExportError, job, tasks, workers
 from handforest.views import Style
+from media import numbered, read_video, scene, wait_until, write_video
 
 SOME = "overlay,labels,label-video,table,coco"
 

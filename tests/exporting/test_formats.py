@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from media import difference, overlap, read_video, scene, write_video
 from PIL import Image
 from pycocotools.coco import COCO
 
@@ -20,6 +19,7 @@ from handforest.hands import find_hands, label_hands
 from handforest.sources.demo import Demo
 from handforest.sources.depth_files import write_depth
 from handforest.views import Style, render
+from media import difference, overlap, read_video, scene, write_video
 
 UNEVEN = np.cumsum([0, *[0.02, 0.033, 0.15] * 10])[:30].tolist()
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from media import number_of, numbered
 from PIL import Image
 
 import handforest
 from handforest.errors import SourceError
+from media import number_of, numbered
 
 
 def test_a_folder_is_read_in_order_and_past_a_bad_image(tmp_path):

@@ -3,12 +3,12 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from media import mjpeg_server, number_of, numbered, wait_until
 
 import handforest
 from handforest.errors import SourceError
 from handforest.sources.newest import Newest
 from handforest.sources.playing import Playing
+from media import mjpeg_server, number_of, numbered, wait_until
 
 
 def test_a_stream_is_read_in_order_and_its_name_holds_no_password():

@@ -5,11 +5,11 @@ import av
 import cv2
 import numpy as np
 import pytest
-from media import difference, number_of, numbered, overlap, scene, write_tone, write_video
 
 import handforest
 from handforest.errors import SourceError
 from handforest.sources import video_index
+from media import difference, number_of, numbered, overlap, scene, write_tone, write_video
 
 UNEVEN = np.cumsum([0, *random.Random(0).choices([0.01, 0.033, 0.2], k=59)]).tolist()
 QUIET_X265 = {"x265-params": "log-level=none", "preset": "ultrafast"}

@@ -46,7 +46,8 @@ def command(
     nyu: options.Packed = False,
 ) -> None:
     """Print each frame's hands as a line of JSON, and send a matte or cut-out to another program."""
-    from handforest.exporting.live import JsonLines, Outlet, ReaderGone, VideoPipe, VirtualCamera
+    from handforest.exporting.live import JsonLines, VideoPipe, VirtualCamera
+    from handforest.exporting.outlet import Outlet, ReaderGone
     from handforest.model.store import default_model
     from handforest.segmenter import Segmenter
     from handforest.sources.playing import Playing

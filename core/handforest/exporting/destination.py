@@ -13,6 +13,7 @@ from handforest.exporting.record import RECORD, Origin, Output, Record, extent, 
 
 WORK = ".unfinished"
 PLAN = "plan.json"
+EARLIER = "earlier-"  # then a number: where results go when new ones take their place
 
 
 def is_free_for(folder: Path, origin: Origin) -> bool:
@@ -115,7 +116,7 @@ class Destination:
     def _set_aside(self, names: list[str]) -> None:
         if not names:
             return
-        aside = next(path for n in count(1) if not (path := self.folder / f"earlier-{n}").exists())
+        aside = next(path for n in count(1) if not (path := self.folder / f"{EARLIER}{n}").exists())
         aside.mkdir()
         with suppress(FileNotFoundError):
             shutil.copyfile(self.folder / RECORD, aside / RECORD)

@@ -30,7 +30,8 @@ H264 = Codec(
     "yuv420p",
     {"preset": "veryfast", "crf": "20", "bf": "0", "x264-params": "stitchable=1"},
 )
-PRORES_4444 = Codec("mov", "prores_aw", "ap4h", "yuva444p10le", {"profile": "4"})
+# A fixed quantiser (in units of 118) is six times as fast as searching for a bit rate.
+PRORES_4444 = Codec("mov", "prores_ks", "ap4h", "yuva444p10le", {"profile": "4", "global_quality": "354"})
 
 
 def ticks(seconds: float) -> int:

@@ -82,7 +82,7 @@ def export(
         span=Span.check({"start": start, "end": end, "every": every}),
         options=opening.model_dump(exclude_defaults=True),
     )
-    inputs = find_inputs([sources] if isinstance(sources, int | str | os.PathLike) else sources, request.out)
+    inputs = find_inputs([sources] if isinstance(sources, int | str | os.PathLike) else sources)
     if request.out.exists() and not request.out.is_dir():
         raise InputError(f"{out}: results go in a folder, but this is a file")
     with open_workers(workers, scheduler) as (executor, n_workers):

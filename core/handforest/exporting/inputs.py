@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handforest.errors import SourceError
-from handforest.exporting.destination import WORK
+from handforest.exporting.destination import EARLIER
 from handforest.exporting.record import RECORD, read_record
 from handforest.images import is_image, list_folder
 from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live
@@ -26,8 +26,8 @@ class Input:
     n_bytes: int  # to estimate its length before it is opened
 
 
-def find_inputs(specs: Iterable[Spec], out: Path) -> list[Input]:
-    found = list(dict.fromkeys(source for spec in specs for source in _expand(spec, out)))
+def find_inputs(specs: Iterable[Spec]) -> list[Input]:
+    found = list(dict.fromkeys(source for spec in specs for source in _expand(spec)))
     names = [_names(spec) for spec in found]
     uses = Counter(name for own in names for name in {name.casefold() for name in own})
     return [
@@ -36,41 +36,35 @@ def find_inputs(specs: Iterable[Spec], out: Path) -> list[Input]:
     ]
 
 
-def _expand(spec: Spec, out: Path) -> list[str | Path]:
+def _expand(spec: Spec) -> list[str | Path]:
     if is_live(spec) or spec in DEMOS:
         return [str(spec)]
     path = Path(os.path.abspath(Path(str(spec)).expanduser()))  # noqa: PTH100 (resolving would rename a link)
-    found: list[str | Path] = list(_search(path, out.resolve(), set())) if path.is_dir() else []
+    found: list[str | Path] = list(_search(path, set())) if path.is_dir() else []
     return found or [path]
 
 
-def _search(folder: Path, out: Path, seen: set[Path]) -> Iterator[Path]:
+def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """The videos and the folders of images in and below `folder`, less the results of exports."""
-    seen.add(folder.resolve())
+    seen.add(folder.resolve())  # links may form a loop
     try:
         entries = list_folder(folder)
-    except SourceError:  # reported when its turn comes to be opened
+        record = read_record(folder / RECORD)
+    except (SourceError, OSError):  # reported when its turn comes to be opened
         yield folder
         return
-    is_dataset = (folder / "images").is_dir() and (folder / "labels").is_dir()
+    if record:
+        results = {output.path for output in record.outputs.values()}
+        entries = [e for e in entries if e.name not in results and not e.name.startswith(EARLIER)]
+    is_dataset = folder / "images" in entries and folder / "labels" in entries
     if is_dataset or any(map(is_image, entries)):
         yield folder
     for entry in entries:
-        if entry.suffix.lower() in VIDEO_SUFFIXES or entry.suffix.lower() in RECORDING_SUFFIXES:
+        if entry.is_dir():
+            if not is_dataset and entry.resolve() not in seen:
+                yield from _search(entry, seen)
+        elif entry.suffix.lower() in VIDEO_SUFFIXES or entry.suffix.lower() in RECORDING_SUFFIXES:
             yield entry
-        elif (
-            not is_dataset
-            and entry.is_dir()
-            and entry.resolve() not in (*seen, out)
-            and not _has_results(entry)
-        ):
-            yield from _search(entry, out, seen)
-
-
-def _has_results(folder: Path) -> bool:
-    return os.access(folder, os.X_OK) and (
-        (folder / WORK).exists() or read_record(folder / RECORD) is not None
-    )
 
 
 def _names(spec: str | Path) -> list[str]:

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from handforest.errors import Cancelled, ModelError, SourceError
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.formats.base import Notes, frame_name
 from handforest.exporting.job import Job, Row
+from handforest.files import atomic
 from handforest.frames import Frame
 from handforest.images import IMAGE_SUFFIXES
 from handforest.model.store import shipped_folder
@@ -122,7 +123,9 @@ def join_pieces(job: Job, ticket: Ticket) -> tuple[int, str | None]:
 
     for name in job.formats:
         kind = FORMATS[name].suited_to(job.sequence)
-        kind.join(job, notes(name), job.work / kind.output)
+        output = job.work / kind.output
+        with nullcontext(output) if output.is_dir() else atomic(output) as path:
+            kind.join(job, notes(name), path)
     return n_lost, first_loss
 
 

@@ -38,7 +38,7 @@ def index_video(path: Path) -> VideoIndex:
     return _index(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _index(path: Path, size: int, modified: int) -> VideoIndex:
     with open_container(str(path)) as container:
         stream = video_stream(container, path)

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from handforest.exporting.job import Job, Row
 from handforest.frames import Frame
-
-if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
+from handforest.segmentation import Segmentation
 
 # Takes each frame of a piece. What it returns must fit in JSON, and comes back in `Format.join`.
-Writer = Callable[[Frame, "Segmentation"], Any]
+Writer = Callable[[Frame, Segmentation], Any]
 Notes = Iterator[tuple[Row, Any]]
 
 
@@ -32,7 +30,7 @@ class Format(ABC):
     def writer(self, job: Job, piece: int) -> Iterator[Writer]:
         yield lambda frame, result: self.write(job, frame, result)
 
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> Any:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> Any:
         raise NotImplementedError
 
     @abstractmethod

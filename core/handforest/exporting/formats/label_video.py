@@ -7,7 +7,7 @@ import base64
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import av
 import cv2
@@ -20,16 +20,14 @@ from handforest.exporting.formats.movies import stamp
 from handforest.exporting.formats.pictures import encode_png
 from handforest.exporting.job import Job
 from handforest.frames import Frame
+from handforest.segmentation import Segmentation
 from handforest.sources.decoding import open_container
-
-if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
 
 VERSION = 1
 
 
 class LabelVideoFormat(Format):
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> str:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> str:
         return base64.b64encode(encode_png(result.parts)).decode()
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,12 +10,10 @@ import numpy as np
 from handforest.exporting.formats.base import Format, Notes, frame_name
 from handforest.exporting.job import Job
 from handforest.frames import Frame
+from handforest.segmentation import Segmentation
 from handforest.views import Style
 
-if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
-
-Draw = Callable[[Frame, "Segmentation", Style], np.ndarray]
+Draw = Callable[[Frame, Segmentation, Style], np.ndarray]
 
 
 def encode_png(pixels: np.ndarray) -> bytes:
@@ -39,7 +36,7 @@ class Pictures(Format):
     draw: Draw = field(kw_only=True)
     save: Callable[[Path, np.ndarray], None] = field(default=write_png, kw_only=True)
 
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> None:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> None:
         self.save(job.work / self.output / f"{frame_name(frame)}.png", self.draw(frame, result, job.style))
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:

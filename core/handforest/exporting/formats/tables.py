@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 from pycocotools import mask as coco_mask
@@ -15,16 +15,14 @@ from handforest.exporting.job import Job, Row
 from handforest.frames import Frame
 from handforest.hands import Hand, Tracker, label_hands
 from handforest.locating.method import Box
-
-if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
+from handforest.segmentation import Segmentation
 
 COLUMNS = ("file", "frame", "time", "id", "x", "y", "width", "height", "centre_x", "centre_y", "area")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 class Table(Format):
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> list[dict[str, Any]]:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
         return [describe(hand) for hand in result.hands]
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:
@@ -43,7 +41,7 @@ class Table(Format):
 
 
 class Coco(Format):
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> list[dict[str, Any]]:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
         if not result.hands:
             return []
         numbers = np.asfortranarray(label_hands(result.mask))  # COCO counts runs down the columns

@@ -1,7 +1,6 @@
 """A YOLO segmentation dataset: each frame, and one polygon for each hand in it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,14 +10,12 @@ from handforest.exporting.formats.base import Format, Notes, frame_name
 from handforest.exporting.job import Job
 from handforest.frames import Frame
 from handforest.hands import label_hands
+from handforest.segmentation import Segmentation
 from handforest.views import picture
-
-if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
 
 
 class Yolo(Format):
-    def write(self, job: Job, frame: Frame, result: "Segmentation") -> None:
+    def write(self, job: Job, frame: Frame, result: Segmentation) -> None:
         images, labels = job.work / self.output / "images", job.work / self.output / "labels"
         images.mkdir(parents=True, exist_ok=True)
         labels.mkdir(exist_ok=True)

@@ -1,0 +1,134 @@
+"""How fast labels are exported against decoding and segmenting alone, and how memory grows with length.
+
+Run: python benchmarks/export.py [MODEL]
+"""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import av
+import psutil
+
+import handforest
+from handforest.files import data_folder
+from handforest.frames import Frame
+from handforest.model.store import default_model
+from handforest.threads import thread_count
+
+CLIP = "video/technique2-0.mp4"
+N_FRAMES = 600
+REPEATS = 3
+
+
+def make_video(folder: Path, height: int, n_frames: int) -> Path:
+    """The clip at this height as H.264, repeated to `n_frames`."""
+    once, path = folder / f"{height}p.mp4", folder / f"{height}p-{n_frames}.mp4"
+    if not once.exists():
+        with av.open(str(data_folder() / CLIP)) as source, av.open(str(once), "w") as output:
+            stream = output.add_stream("libx264", 30, {"preset": "veryfast", "g": "30"})
+            stream.width, stream.height = height * 16 // 9, height
+            for frame in source.decode(video=0):
+                output.mux(stream.encode(frame))
+            output.mux(stream.encode(None))
+    with av.open(str(once)) as source, av.open(str(path), "w") as output:
+        track = source.streams.video[0]
+        copy = output.add_stream_from_template(track)
+        for lap in range(n_frames // track.frames):
+            source.seek(0)
+            for packet in source.demux(track):
+                if packet.pts is not None and packet.dts is not None:
+                    shift = lap * (track.duration or 0)
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, copy
+                    output.mux(packet)
+    return path
+
+
+def rates(video: Path, model: str, out: Path) -> dict[str, float]:
+    """Frames a second: the median of runs that take turns."""
+    segment, cores = handforest.Segmenter(model), thread_count()
+    with handforest.open(video) as source:
+        pictures = [frame.rgb for frame in islice(source, 150)]
+    frames = [Frame(index, 0, rgb) for index, rgb in zip(range(N_FRAMES), cycle(pictures))]
+
+    def decode() -> None:
+        with handforest.open(video) as source:
+            for _ in source:
+                pass
+
+    def label(share: Iterable[Frame]) -> None:
+        for result in segment.stream(share):
+            result.parts  # noqa: B018 (made on first use)
+
+    def label_on_each_core() -> None:
+        with ThreadPoolExecutor(cores) as pool:
+            list(pool.map(label, [frames[: N_FRAMES // cores]] * cores))
+
+    runs: dict[str, Callable[[], object]] = {
+        "decode": decode,
+        "segment": lambda: label(frames),
+        "streams": label_on_each_core,
+        "labels": lambda: handforest.export(video, out, "labels", model=segment),
+        "label-video": lambda: handforest.export(video, out, "label-video", model=segment),
+    }
+    label(frames[:10])
+    seconds: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(REPEATS):
+        for name, run in runs.items():
+            start = time.perf_counter()
+            run()
+            seconds[name].append(time.perf_counter() - start)
+            shutil.rmtree(out, ignore_errors=True)
+    return {name: N_FRAMES / statistics.median(times) for name, times in seconds.items()}
+
+
+def peak_megabytes(video: Path, model: str, out: Path) -> float:
+    """The most resident memory that an export and its worker processes held together."""
+    script = "import handforest, sys; handforest.export(*sys.argv[1:3], 'labels,table', model=sys.argv[3])"
+    peak = 0
+    with subprocess.Popen([sys.executable, "-c", script, video, out, model]) as export:
+        process = psutil.Process(export.pid)
+        while export.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
+            time.sleep(0.02)
+    assert export.returncode == 0
+    return peak / 1e6
+
+
+def main() -> None:
+    model = sys.argv[1] if len(sys.argv) > 1 else default_model("colour")
+    print(f"Model `{model}`, {thread_count()} cores, {N_FRAMES} frames of H.264. Frames a second:\n")
+    print(
+        "| Video | Decode alone | Segment alone | `labels` | Share | `label-video` | A stream on each core | Share |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for height in (360, 720):
+            rate = rates(make_video(folder, height, N_FRAMES), model, folder / "out")
+            plain, strict = (
+                rate["labels"] / min(rate["decode"], rate[key]) for key in ("segment", "streams")
+            )
+            print(
+                f"| {height}p | {rate['decode']:.0f} | {rate['segment']:.0f} | {rate['labels']:.0f} | {plain:.0%} "
+                f"| {rate['label-video']:.0f} | {rate['streams']:.0f} | {strict:.0%} |"
+            )
+        short, long = (
+            peak_megabytes(make_video(folder, 360, n_frames), model, folder / "out")
+            for n_frames in (N_FRAMES, 10 * N_FRAMES)
+        )
+    print(f"\n| Peak memory, {N_FRAMES} frames | {10 * N_FRAMES} frames | Growth |\n|---|---|---|")
+    print(f"| {short:.0f} MB | {long:.0f} MB | {long / short - 1:.1%} |")
+
+
+if __name__ == "__main__":
+    main()
