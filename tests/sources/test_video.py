@@ -14,6 +14,7 @@ from media import difference, number_of, numbered, overlap, scene, write_tone, w
 UNEVEN = np.cumsum([0, *random.Random(0).choices([0.01, 0.033, 0.2], k=59)]).tolist()
 QUIET_X265 = {"x265-params": "log-level=none", "preset": "ultrafast"}
 FAST_START = {"movflags": "faststart"}
+FRAGMENTS = {"movflags": "frag_keyframe+empty_moov"}
 
 
 def read_all(path):
@@ -44,6 +45,8 @@ KINDS = {
     "data-track.mov": {"prepare": add_timecode_track, "audio": "pcm_s16le"},
     "vp9.webm": {"codec": "libvpx-vp9", "options": {"deadline": "realtime"}},
     "h264.avi": {"options": {"x264-params": "b-adapt=0:scenecut=0"}},
+    "padded.avi": {"times": np.arange(60) / 20, "options": {"x264-params": "b-adapt=0:scenecut=0"}},
+    "fragments.mp4": {"muxer": FRAGMENTS, "options": {"bf": "0"}},
     "xvid.avi": {"codec": "mpeg4", "options": {"bf": "2"}},
     "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "mpeg2.mpg": {"codec": "mpeg2video", "options": {"bf": "2"}},
@@ -165,10 +168,12 @@ def test_colours_are_natural_and_the_mask_is_nearly_the_same(tmp_path, name):
     assert overlap(segment(frame).mask, segment(rgb).mask) > 0.9
 
 
-@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.ts", "cut.avi", "cut.flv"])
+@pytest.mark.parametrize("name", ["cut.mp4", "cut.mov", "cut.mkv", "cut.ts", "cut.avi", "cut.flv"])
 def test_a_truncated_video_keeps_its_frames_and_reports_the_loss(tmp_path, name):
     codec = "mpeg4" if name == "cut.avi" else "libx264"
-    path = write_video(tmp_path / name, numbered(60), codec, muxer=FAST_START if name == "cut.mp4" else None)
+    path = write_video(
+        tmp_path / name, numbered(60), codec, muxer={"cut.mp4": FAST_START, "cut.mov": FRAGMENTS}.get(name)
+    )
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 5 | 1])
     frames, errors = read_all(path)
     assert [number_of(frame.rgb) for frame in frames[:20]] == list(range(20))

@@ -83,10 +83,6 @@ class Run:
         return future
 
     def _describe_loss(self, n_lost: int, first_loss: str | None) -> str | None:
-        if n_lost and self._plan.damage is None:
-            return (
-                f"{first_loss} ({n_lost} of {self.n_frames} frames could not be read; the rest were exported)"
-            )
-        if self._plan.damage:
-            return f"{self._plan.damage}; {self.n_frames - n_lost} frames were exported"
-        return None
+        cause = self._plan.damage or first_loss
+        counts = f"{self.n_frames - n_lost} frames exported" + (f", {n_lost} unreadable" if n_lost else "")
+        return f"{cause} ({counts})" if cause else None

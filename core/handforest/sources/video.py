@@ -31,8 +31,6 @@ class Video(Source):
                 raise SourceError(f"{path}: the file is empty")
             self.index = index_video(path)
             self.length = len(self.index.times)
-            if not self.length:
-                raise SourceError(f"{path}: it has no frames that can be read")
             self._open()
         except OSError as error:
             raise SourceError(f"{path}: {error.strerror}") from None
@@ -41,7 +39,7 @@ class Video(Source):
         span = float(self.index.times[-1])
         self.fps = (self.length - 1) / span if span else frame_rate(self._stream)
         if self.index.damage:
-            self.damage = f"{path}: {self.index.damage}; it still has {self.length} frames"
+            self.damage = f"{path}: {self.index.damage}"
         self._paint = Painter(self._stream, path)
         self._position = 0  # of the next frame to hand out
         self._ended = False
@@ -106,7 +104,7 @@ class Video(Source):
     def _numbered(self) -> Iterator[tuple[int, av.VideoFrame]]:
         """Decode from where the file stands, and give each picture its index."""
         for count, picture in enumerate(decode(self._packets())):
-            if not self.index.stamped:
+            if not len(self.index.keyframes):
                 yield count, picture
             elif picture.pts is not None:
                 yield self.index.find(picture.time), picture

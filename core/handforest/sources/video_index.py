@@ -10,19 +10,22 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from handforest.errors import SourceError
+from handforest.sources.audit import Audit
 from handforest.sources.decoding import frame_rate, open_container, video_stream
 
-SCAN_BYTES = 64 << 20  # a larger MP4 is indexed from its header where that is exact, to save reading it all
-CUT_SHORT = "the file is cut short"
-DAMAGED = "part of the file is damaged"
+# A larger MP4 is indexed from its header where that is exact, to save reading it all.
+SCAN_BYTES = 64 << 20
+_NO_STAMP = -(2**62)
 
 
 @dataclass(frozen=True, eq=False)
 class VideoIndex:
     times: np.ndarray  # (n_frames,) float64 seconds from the first frame, rising
     origin: float  # the first frame's time on the file's own clock
-    stamped: bool  # frames carry usable timestamps; otherwise they can only be counted from the start
-    keyframes: np.ndarray  # (n_keyframes,) the index of each, rising
+    keyframes: (
+        np.ndarray
+    )  # (n_keyframes,) the index of each; none if frames can only be counted from the start
     seek_stamps: np.ndarray  # (n_keyframes,) what to seek to for each, in the stream's time base
     damage: str | None
 
@@ -62,36 +65,39 @@ def _from_header(stream: av.VideoStream, size: int) -> VideoIndex | None:
 
 
 def _from_packets(container: InputContainer, stream: av.VideoStream, size: int) -> VideoIndex:
-    audit = _Audit(container, stream)
-    stamps, key_stamps, seek_stamps = array("q"), array("q"), array("q")
-    by_dts = container.format.name in ("mpegts", "mpeg", "avi")
-    n_frames, stamped = 0, True
+    audit = Audit(container, stream, size)
+    rows = array("q")
     with suppress(av.FFmpegError):  # then the audit finds the file shorter than it claims to be
         for packet in container.demux():
-            if not packet.size:
-                continue
-            audit.see(packet)
-            if packet.stream is not stream or not (key_stamps or packet.is_keyframe):
-                continue
-            pts = packet.pts or 0
-            stamped = stamped and packet.pts is not None
-            if packet.is_keyframe:
-                key_stamps.append(pts)
-                seek_stamps.append(packet.dts if by_dts and packet.dts is not None else pts)
-            if not packet.is_discard:
-                n_frames += 1
-                if pts >= key_stamps[0]:  # earlier ones refer to a keyframe that was cut off
-                    stamps.append(pts)
+            if packet.size:
+                audit.see(packet)
+                if packet.stream is stream and (rows or packet.is_keyframe):
+                    stamps = (_NO_STAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
+                    rows.extend((*stamps, packet.is_keyframe, not packet.is_discard))
+    pts, dts, is_key, is_shown = np.frombuffer(rows, np.int64).reshape(-1, 4).T
+    is_key, is_shown = is_key > 0, is_shown > 0
+    if not is_shown.any():
+        raise SourceError(f"{container.name}: it has no frames that can be read")
 
-    ordered = np.sort(stamps)
-    damage = audit.verdict(size, ordered)
-    # AVI stores no showing times, and files joined end to end start their clock again.
-    guessed = container.format.name == "avi" and stream.codec_context.has_b_frames
-    if n_frames and stamped and not guessed and np.diff(ordered).all() and (np.diff(key_stamps) > 0).all():
-        return _stamped(stream, ordered, ordered.searchsorted(key_stamps), np.array(seek_stamps), damage)
-    origin = float((stream.start_time or 0) * (stream.time_base or 0))
+    # A frame shown before the first keyframe refers to one that was cut off.
+    shown = np.sort(pts[is_shown & (pts >= pts[0])])
+    damage = audit.verdict(shown)
+    guessed = container.format.name == "avi" and stream.codec_context.has_b_frames  # AVI has no showing times
+    if not guessed and _NO_STAMP not in pts and _rises(shown) and _rises(pts[is_key]):
+        by_dts = container.format.name in ("mpegts", "mpeg", "avi") and _NO_STAMP not in dts
+        seek_stamps = (dts if by_dts else pts)[is_key]
+        return _stamped(stream, shown, shown.searchsorted(pts[is_key]), seek_stamps, damage)
+
     nothing = np.empty(0, np.int64)
-    return VideoIndex(np.arange(n_frames) / frame_rate(stream), origin, False, nothing, nothing, damage)
+    if guessed and _rises(dts):
+        return _stamped(stream, dts, nothing, nothing, damage)
+    # A bare stream has no clock, and files joined end to end start theirs again.
+    origin = float((stream.start_time or 0) * (stream.time_base or 0))
+    return VideoIndex(np.arange(is_shown.sum()) / frame_rate(stream), origin, nothing, nothing, damage)
+
+
+def _rises(stamps: np.ndarray) -> bool:
+    return len(stamps) > 0 and bool((np.diff(stamps) > 0).all())
 
 
 def _stamped(
@@ -103,46 +109,4 @@ def _stamped(
 ) -> VideoIndex:
     assert stream.time_base is not None
     times = (stamps - stamps[0]) * stream.time_base.numerator / stream.time_base.denominator
-    return VideoIndex(times, float(int(stamps[0]) * stream.time_base), True, keyframes, seek_stamps, damage)
-
-
-class _Audit:
-    """Compares the packets that are in a file with what it declares. FFmpeg skips over losses in silence."""
-
-    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
-        self._container, self._stream = container, stream
-        self._format = container.format.name
-        self._n_packets = self._last_dts = self._next_byte = 0
-        self._end_time = 0.0
-        self._broken = False  # somewhere the packets do not follow on
-
-    def see(self, packet: av.Packet) -> None:
-        if packet.stream is self._stream:
-            self._n_packets += 1
-            self._last_dts = packet.dts or 0
-            self._broken |= packet.is_corrupt
-        if self._format in ("matroska,webm", "flv") and packet.pts is not None and packet.pos is not None:
-            self._end_time = max(
-                self._end_time, (packet.pts + (packet.duration or 0)) * float(packet.time_base)
-            )
-            self._broken |= 0 < self._next_byte < packet.pos - 512
-            self._next_byte = max(self._next_byte, packet.pos) + packet.size
-
-    def verdict(self, size: int, stamps: np.ndarray) -> str | None:
-        """What is wrong with a file of `size` bytes whose frames have these sorted timestamps."""
-        if self._is_cut_short(size):
-            return CUT_SHORT
-        # A break alone may be two files joined, and a pause alone a variable frame rate.
-        steps = np.diff(np.unique(stamps))
-        return DAMAGED if self._broken and len(steps) and steps.max() > 1.5 * np.median(steps) else None
-
-    def _is_cut_short(self, size: int) -> bool:
-        if "mp4" in self._format:
-            entries = self._stream.index_entries
-            return self._n_packets < sum(entry.size > 0 for entry in entries)
-        if self._format == "avi":
-            return self._last_dts + 2 < self._stream.frames
-        if self._format == "mpegts":
-            return all(size % packet_size for packet_size in (188, 192, 204))
-        declared = (self._container.duration or 0) / av.time_base
-        return 0 < self._end_time < declared - max(0.1, 2 / frame_rate(self._stream))
+    return VideoIndex(times, float(int(stamps[0]) * stream.time_base), keyframes, seek_stamps, damage)

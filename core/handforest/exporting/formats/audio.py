@@ -34,7 +34,7 @@ def _between(source: InputContainer, track: av.AudioStream, start: float, end: f
     shift, last, due = -round(start / track.time_base), None, 0
     with suppress(av.FFmpegError):  # the sound of a damaged file ends where the damage starts
         for packet in source.demux(track):
-            if packet.pts is None or not packet.size:
+            if packet.pts is None or not packet.size or packet.is_corrupt:
                 continue
             if (
                 last is not None and packet.pts + shift <= last
