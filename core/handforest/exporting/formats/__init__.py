@@ -5,14 +5,13 @@ from handforest.exporting.encoding import H264, PRORES_4444
 from handforest.exporting.formats.base import Format
 from handforest.exporting.formats.label_video import LabelVideoFormat
 from handforest.exporting.formats.movies import Movie
-from handforest.exporting.formats.pictures import Draw, Pictures
+from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.formats.tables import Coco, Table
 from handforest.exporting.formats.yolo import Yolo
-from handforest.labels import write_labels
+from handforest.labels import PALETTE
 
 _PICTURE = ("on_depth", "near", "far")
 _OVERLAY = tuple(views.Style.model_fields)
-_matte: Draw = lambda frame, result, style: views.matte(result)  # noqa: E731
 
 FORMATS: dict[str, Format] = {
     "overlay": Movie(
@@ -27,9 +26,9 @@ FORMATS: dict[str, Format] = {
         "labels",
         "Palette PNGs with each pixel's part",
         draw=lambda frame, result, style: result.parts,
-        save=write_labels,
+        palette=PALETTE,
     ),
-    "masks": Pictures("masks", "Black-and-white PNGs", draw=_matte),
+    "masks": Pictures("masks", "Black-and-white PNGs", draw=lambda frame, result, style: views.matte(result)),
     "probability": Pictures(
         "probability",
         "Grey PNGs of the probability of hand",
@@ -44,7 +43,12 @@ FORMATS: dict[str, Format] = {
         draw=views.cutout,
         codec=PRORES_4444,
     ),
-    "matte": Movie("matte.mp4", "A black-and-white matte video", draw=_matte, codec=H264),
+    "matte": Movie(
+        "matte.mp4",
+        "A black-and-white matte video",
+        draw=lambda frame, result, style: views.matte(result),
+        codec=H264,
+    ),
     "table": Table("hands.csv", "A CSV table of each hand's id, box, centre and area"),
     "coco": Coco("coco.json", "COCO annotations with run-length masks"),
     "yolo": Yolo("yolo", "A YOLO segmentation dataset, with its images", _PICTURE),

@@ -1,23 +1,26 @@
 """What an output format does."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from handforest.exporting.job import Job, Row
 from handforest.frames import Frame
 from handforest.segmentation import Segmentation
+from handforest.views import Style
 
 # Takes each frame of a piece. What it returns must fit in JSON, and comes back in `Format.join`.
 Writer = Callable[[Frame, Segmentation], Any]
+Draw = Callable[[Frame, Segmentation, Style], np.ndarray]  # grey, RGB or RGBA uint8
 Notes = Iterator[tuple[Row, Any]]
 
 
 @dataclass(frozen=True)
-class Format(ABC):
+class Format:
     output: str  # the name of its file or folder
     description: str
     style_keys: tuple[str, ...] = ()  # the fields of `Style` that change it
@@ -33,7 +36,6 @@ class Format(ABC):
     def write(self, job: Job, frame: Frame, result: Segmentation) -> Any:
         raise NotImplementedError
 
-    @abstractmethod
     def join(self, job: Job, notes: Notes, path: Path) -> None:
         """Finish the output at `path`, given each frame's row and what the writer returned for it."""
 

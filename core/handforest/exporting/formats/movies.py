@@ -3,26 +3,26 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import av
 
 from handforest.exporting.encoding import TIME_BASE, Codec, Encoder, create_video, ticks
 from handforest.exporting.formats.audio import add_audio
-from handforest.exporting.formats.base import Format, Notes, Writer
-from handforest.exporting.formats.pictures import Draw, Pictures
+from handforest.exporting.formats.base import Draw, Format, Notes, Writer
+from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.job import Job
 from handforest.files import atomic
 from handforest.sources.decoding import open_container
 from handforest.sources.video import Video
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Movie(Format):
-    draw: Draw = field(kw_only=True)
-    codec: Codec = field(kw_only=True)
-    with_audio: bool = field(default=False, kw_only=True)
+    draw: Draw
+    codec: Codec
+    with_audio: bool = False
 
     def suited_to(self, sequence: bool) -> Format:
         if sequence:
