@@ -1,0 +1,1 @@
+"""Training the locator. Every module here but `recipe` needs the `locator` extra."""
