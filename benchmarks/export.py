@@ -108,7 +108,8 @@ def main() -> None:
     model = sys.argv[1] if len(sys.argv) > 1 else default_model("colour")
     print(f"Model `{model}`, {thread_count()} cores, {N_FRAMES} frames of H.264. Frames a second:\n")
     print(
-        "| Video | Decode alone | Segment alone | `labels` | Share | `label-video` | A stream on each core | Share |"
+        "| Video | Decode alone | Segment alone | `labels` | Share | `label-video` "
+        "| A stream on each core | Share |"
     )
     print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -119,8 +120,8 @@ def main() -> None:
                 rate["labels"] / min(rate["decode"], rate[key]) for key in ("segment", "streams")
             )
             print(
-                f"| {height}p | {rate['decode']:.0f} | {rate['segment']:.0f} | {rate['labels']:.0f} | {plain:.0%} "
-                f"| {rate['label-video']:.0f} | {rate['streams']:.0f} | {strict:.0%} |"
+                f"| {height}p | {rate['decode']:.0f} | {rate['segment']:.0f} | {rate['labels']:.0f} "
+                f"| {plain:.0%} | {rate['label-video']:.0f} | {rate['streams']:.0f} | {strict:.0%} |"
             )
         short, long = (
             peak_megabytes(make_video(folder, 360, n_frames), model, folder / "out")

@@ -11,8 +11,9 @@ from media import difference, scene
 @pytest.mark.parametrize(
     ("name", "mode", "tolerance"),
     [
-        ("a.png", "RGB", 0), ("a.png", "RGBA", 0), ("a.bmp", "RGB", 0), ("a.tif", "CMYK", 0), ("a.jpg", "CMYK", 3),
-        ("a.JPG", "RGB", 3), ("a.webp", "RGB", 3), ("a.heic", "RGB", 3), ("a.avif", "RGB", 3),
+        ("a.png", "RGB", 0), ("a.png", "RGBA", 0), ("a.bmp", "RGB", 0), ("a.tif", "CMYK", 0),
+        ("a.jpg", "CMYK", 3), ("a.JPG", "RGB", 3), ("a.webp", "RGB", 3), ("a.heic", "RGB", 3),
+        ("a.avif", "RGB", 3),
     ],
 )  # fmt: skip
 def test_colour_images_read_as_rgb(tmp_path, name, mode, tolerance):

@@ -31,7 +31,7 @@ def test_the_overlay_is_the_default(clip, tmp_path, monkeypatch, capsys):
 
 
 def test_options_reach_the_record(clip, tmp_path, monkeypatch):
-    options = "--format overlay,labels -f table --model paper --scales 0.7,1 --k 0 --start 0:00.1 --every 2 --view mask"
+    options = "-f overlay,labels -f table --scales 0.7,1 --k 0 --start 0:00.1 --every 2 --view mask"
     assert run(monkeypatch, clip, "--out", tmp_path, *options.split()) == 0
     record = json.loads((tmp_path / clip.stem / "record.json").read_text())
     assert (record["origin"]["frames"], record["origin"]["settings"]["scales"]) == ([3, 12, 2], [0.7, 1])

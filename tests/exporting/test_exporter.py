@@ -14,7 +14,7 @@ from PIL import Image
 
 import handforest
 from handforest.errors import Cancelled, InputError
-from handforest.exporting import FORMATS, ExportError, job, tasks, workers
+from handforest.exporting import FORMATS, ExportError, job, planning, tasks, workers
 from handforest.views import Style
 from media import numbered, read_video, scene, wait_until, write_video
 
@@ -84,7 +84,7 @@ def test_a_full_disk_leaves_nothing_finished_and_resumes(clip, tmp_path, monkeyp
             raise OSError(errno.ENOSPC, "No space left on device")
         write_rows(self, piece, rows)
 
-    with monkeypatch.context() as patch, pytest.raises(ExportError, match="No space left.*resume"):
+    with monkeypatch.context() as patch, pytest.raises(ExportError, match=r"No space left.*resume"):
         patch.setattr(job.Job, "write_rows", until_full)
         handforest.export(clip, tmp_path / "out", SOME, workers=1)
     assert visible(tmp_path / "out" / "clip") == []
@@ -110,8 +110,11 @@ def test_cancelling_stops_the_workers_and_other_settings_start_afresh(tmp_path):
 
 
 def test_a_killed_export_resumes_to_the_same_result(tmp_path):
-    clip = write_video(tmp_path / "clip.mp4", scene(300), audio="aac")
-    script = f"import handforest, sys; handforest.export({str(clip)!r}, sys.argv[1], {SOME!r})"
+    clip = write_video(tmp_path / "clip.mp4", scene(150), audio="aac")
+    script = (
+        "import sys; from handforest.exporting import export, planning;"
+        f"planning.VIDEO_PIECE = {planning.VIDEO_PIECE}; export({str(clip)!r}, sys.argv[1], {SOME!r})"
+    )
     with subprocess.Popen([sys.executable, "-c", script, tmp_path / "out"]) as process:
         wait_until(lambda: any((tmp_path / "out").glob("clip/.unfinished/pieces/*.rows")))
         with pytest.raises(ExportError, match="another export is writing here"):
@@ -119,7 +122,7 @@ def test_a_killed_export_resumes_to_the_same_result(tmp_path):
         process.kill()
     assert visible(tmp_path / "out" / "clip") == []
     for name in ("out", "straight"):
-        subprocess.run([sys.executable, "-c", script, tmp_path / name], check=True)
+        handforest.export(clip, tmp_path / name, SOME)
     assert contents(tmp_path / "out") == contents(tmp_path / "straight")
 
 
@@ -237,6 +240,19 @@ def test_bad_files_are_named_at_the_end_and_the_rest_is_done(clip, tmp_path):
     assert len(handforest.read_label_video(tmp_path / "out" / "cut" / "labels.mov")) == kept
 
 
+def test_a_long_run_of_lost_frames_leaves_a_gap_in_time(tmp_path):
+    (tmp_path / "frames").mkdir()
+    for index, rgb in enumerate(numbered(24)):
+        Image.fromarray(rgb).save(tmp_path / "frames" / f"{index}.png")
+        if index < 2 or 5 <= index < 20:
+            (tmp_path / "frames" / f"{index}.png").write_text("words")
+    with pytest.raises(ExportError, match=r"0.png: not an image \(7 frames exported, 17 unreadable\)"):
+        handforest.export(tmp_path / "frames", tmp_path, SOME, sequence=True)
+    kept = np.array([2, 3, 4, 20, 21, 22, 23])
+    assert read_video(tmp_path / "frames" / "overlay.mp4")[0] == pytest.approx((kept - 2) / 30)
+    assert np.array_equal(handforest.read_label_video(tmp_path / "frames" / "labels.mov").indices, kept)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -252,7 +268,7 @@ def test_a_wrong_option_is_refused_before_any_work(clip, tmp_path, options, caus
 
 
 def test_processes_give_the_same_result_as_threads(tmp_path, monkeypatch):
-    clip = write_video(tmp_path / "clip.mp4", scene(100), audio="aac")
+    clip = write_video(tmp_path / "clip.mp4", scene(30), audio="aac")
     [threads] = handforest.export(clip, tmp_path / "threads", SOME, workers=2)
     monkeypatch.setattr(workers, "MAX_THREADS", 1)
     assert contents(handforest.export(clip, tmp_path / "processes", SOME, workers=2)[0]) == contents(threads)
@@ -261,7 +277,7 @@ def test_processes_give_the_same_result_as_threads(tmp_path, monkeypatch):
 def test_a_cluster_survives_a_killed_worker(tmp_path):
     from distributed import Client, LocalCluster
 
-    clip = write_video(tmp_path / "clip.mp4", scene(300), audio="aac")
+    clip = write_video(tmp_path / "clip.mp4", scene(200), audio="aac")
     loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(

@@ -1,11 +1,11 @@
 """Each format is read back with the library that its users read it with."""
 
-import csv
 import json
 
 import av
 import cv2
 import numpy as np
+import pandas
 import pytest
 import yaml
 from PIL import Image
@@ -29,14 +29,13 @@ def pictures(folder):
 
 
 def read_table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    return pandas.read_csv(path).to_dict("records")
 
 
 def sound_of(path):
     with av.open(str(path)) as container:
         track = container.streams.audio[0]
-        frames = [frame for frame in container.decode(track)]
+        frames = list(container.decode(track))
         return track.codec_context.name, np.concatenate([frame.to_ndarray()[0] for frame in frames])
 
 
@@ -145,7 +144,7 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
         assert Image.open(folder / "yolo" / "images" / f"{frame.index:06}.jpg").size == (160, 120)
         annotations = coco.loadAnns(coco.getAnnIds(image["id"]))
         lines = (folder / "yolo" / "labels" / f"{frame.index:06}.txt").read_text().splitlines()
-        rows = [row for row in table if int(row["frame"]) == frame.index]
+        rows = [row for row in table if row["frame"] == frame.index]
         for number, (hand, annotation, line, row) in enumerate(
             zip(result.hands, annotations, lines, rows, strict=True)
         ):
@@ -160,7 +159,7 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
             assert np.array_equal(cv2.fillPoly(np.zeros((120, 160), np.uint8), [corners], 1), piece)
             assert row.pop("file") == "clip.mp4"
             expected = [frame.index, frame.time, hand.id, *hand.box, *hand.centre, hand.area]
-            assert [float(value) for value in row.values()] == pytest.approx(expected, abs=0.006)
+            assert list(row.values()) == pytest.approx(expected, abs=0.006)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -190,7 +189,7 @@ def test_stills_keep_their_names_as_text(tmp_path, segment):
         "./@x.png",
         "café, 手.png",
     }
-    assert [row["id"] for row in table if row["file"] == "0012.png"] == [""]
+    assert [np.isnan(row["id"]) for row in table if row["file"] == "0012.png"] == [True]
     assert (
         sorted(image["file_name"] for image in json.loads((folder / "coco.json").read_text())["images"])
         == names

@@ -24,7 +24,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's p
 @pytest.fixture
 def pipe():
     reading, writing = os.pipe()
-    with open(reading, "rb") as reader:
+    with os.fdopen(reading, "rb") as reader:
         yield reader, writing
     os.close(writing)
 
@@ -90,7 +90,7 @@ def driver(monkeypatch):
     """No driver can be loaded in a test, so pyvirtualcam gets a backend that keeps what it is sent."""
 
     class Driver:
-        sent, installed, closed = [], True, False  # noqa: RUF012
+        sent, installed, closed = [], True, False
 
         def __init__(self, **options):
             if not self.installed:

@@ -26,7 +26,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class ExportError(HandforestError):
-    """Some sources failed or lost frames. All the others were exported."""
+    """Some sources failed or lost frames, or the disk is full."""
 
     def __init__(self, failures: list[str], folders: list[Path]) -> None:
         super().__init__(failures, folders)
@@ -128,10 +128,9 @@ class _Batch:
             for run in self._runs.values():
                 run.close()
         folders = [self._folders[item] for item in self._inputs if item in self._folders]
-        if self._failures:
-            raise ExportError(
-                [self._failures[item] for item in self._inputs if item in self._failures], folders
-            )
+        failures = [self._failures[item] for item in self._inputs if item in self._failures]
+        if failures:
+            raise ExportError(failures, folders)
         return folders
 
     def _step(self, item: Input) -> None:
@@ -147,10 +146,8 @@ class _Batch:
                 self._failures[item] = run.loss
         except Exception as error:
             if isinstance(error, OSError) and error.errno in _DISK_FULL:
-                cause = f"{self._request.out}: {os.strerror(error.errno or 0)}"
-                raise ExportError(
-                    [f"{cause}; make room and export again to resume"], list(self._folders.values())
-                ) from None
+                full = f"{self._request.out}: {error.strerror}; make room and export again to resume"
+                raise ExportError([*self._failures.values(), full], [*self._folders.values()]) from None
             self._failures[item] = _explain(item, error)
         if ended := self._runs.pop(item, None):
             self._n_ended += ended.n_frames

@@ -62,9 +62,6 @@ class Job:
         with atomic(self.piece_path(piece)) as partial:
             partial.write_text(json.dumps([vars(row) for row in rows]), "ascii")
 
-    def read_rows(self, piece: int) -> list[Row]:
-        return [Row(**row) for row in json.loads(self.piece_path(piece).read_bytes())]
-
     def rows(self) -> Iterator[Row]:
         for piece in self.pieces:
-            yield from self.read_rows(piece)
+            yield from (Row(**row) for row in json.loads(self.piece_path(piece).read_bytes()))

@@ -19,6 +19,7 @@ from handforest.model.store import shipped_folder
 from handforest.segmentation import Segmentation
 from handforest.segmenter import Segmenter
 from handforest.sources import Source
+from handforest.threads import set_threads
 
 
 class Ticket:
@@ -68,7 +69,10 @@ class SegmenterHandle:
         return vars(self) | {"_segmenter": None}
 
     def get(self) -> Segmenter:
-        segmenter = self._segmenter or Segmenter(self._model, **self._settings)
+        if self._segmenter:
+            return self._segmenter
+        set_threads(1)  # the other cores have workers of their own
+        segmenter = Segmenter(self._model, **self._settings)
         if segmenter.model.digest != self._digest:
             raise ModelError(f"a worker's model '{self._model}' differs from the one that the job began with")
         return segmenter

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from handforest.errors import InputError
-from handforest.threads import set_threads, thread_count
+from handforest.threads import thread_count
 
 # Threads start at once and share one model, but more than this would queue for the GIL.
 MAX_THREADS = 4
@@ -49,7 +49,6 @@ def _start_process(lifeline: Connection) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the tasks in good order
-    set_threads(1)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -43,9 +43,8 @@ def video_stream(container: InputContainer, name: object) -> av.VideoStream:
 
 
 def frame_rate(stream: av.VideoStream) -> float:
-    is_bare = (
-        stream.container.format.flags & av.format.Flags.no_timestamps.value
-    )  # then its average is made up
+    # The average of a bare stream, which has no timestamps, is made up.
+    is_bare = av.format.Flags.no_timestamps in av.format.Flags(stream.container.format.flags)
     return float((None if is_bare else stream.average_rate) or stream.guessed_rate or DEFAULT_FPS)
 
 

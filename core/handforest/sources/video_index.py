@@ -74,8 +74,8 @@ def _from_packets(container: InputContainer, stream: av.VideoStream, size: int) 
                 if packet.stream is stream and (rows or packet.is_keyframe):
                     stamps = (_NO_STAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
                     rows.extend((*stamps, packet.is_keyframe, not packet.is_discard))
-    pts, dts, is_key, is_shown = np.frombuffer(rows, np.int64).reshape(-1, 4).T
-    is_key, is_shown = is_key > 0, is_shown > 0
+    table = np.frombuffer(rows, np.int64).reshape(-1, 4)
+    pts, dts, is_key, is_shown = table[:, 0], table[:, 1], table[:, 2] > 0, table[:, 3] > 0
     if not is_shown.any():
         raise SourceError(f"{container.name}: it has no frames that can be read")
 

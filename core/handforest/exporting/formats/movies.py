@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import av
@@ -14,6 +15,8 @@ from handforest.exporting.formats.base import Draw, Format, Notes, Writer
 from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.job import Job
 from handforest.files import atomic
+from handforest.frames import Frame
+from handforest.segmentation import Segmentation
 from handforest.sources.decoding import open_container
 from handforest.sources.video import Video
 
@@ -31,22 +34,26 @@ class Movie(Format):
 
     @contextmanager
     def writer(self, job: Job, piece: int) -> Iterator[Writer]:
-        with (
-            atomic(self._piece_path(job, piece)) as partial,
-            create_video(partial, self.codec.container, final=False) as container,
-        ):
-            encoder = Encoder(container, self.codec, job.size, job.fps)
-            first = job.frames_of(piece).start
-            yield lambda frame, result: encoder.add(
-                self.draw(frame, result, job.style), (frame.index - first) / job.frames.step / job.fps
-            )
-            encoder.finish()
+        with ExitStack() as stack:
+            encoder, numbers = None, count()
+
+            def write(frame: Frame, result: Segmentation) -> None:
+                nonlocal encoder
+                if encoder is None:  # a piece whose frames are all lost gets no file
+                    partial = stack.enter_context(atomic(self._piece_path(job, piece)))
+                    container = stack.enter_context(create_video(partial, self.codec.container, final=False))
+                    encoder = Encoder(container, self.codec, job.size, job.fps)
+                encoder.add(self.draw(frame, result, job.style), next(numbers) / job.fps)
+
+            yield write
+            if encoder:
+                encoder.finish()
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:
         first = next(row for row in job.rows() if not row.loss)
         with ExitStack() as stack:
             output = stack.enter_context(create_video(path, self.codec.container))
-            paths = [self._piece_path(job, piece) for piece in job.pieces if _has_frames(job, piece)]
+            paths = [file for piece in job.pieces if (file := self._piece_path(job, piece)).exists()]
             template = stack.enter_context(open_container(str(paths[0]))).streams.video[0]
             stream = output.add_stream_from_template(template, opaque=True)
             stream.codec_context.codec_tag = self.codec.tag
@@ -57,11 +64,8 @@ class Movie(Format):
             source = stack.enter_context(job.open())
             if self.with_audio and isinstance(source, Video):
                 sound = stack.enter_context(open_container(str(source.files[0])))
-                start, end = (
-                    source.index.origin + first.time,
-                    source.index.origin + source.time_of(job.frames.stop),
-                )
-                tracks.append(add_audio(sound, output, start, end))
+                origin, end = source.index.origin, source.time_of(job.frames.stop)
+                tracks.append(add_audio(sound, output, origin + first.time, origin + end))
             for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):
                 output.mux(packet)
 
@@ -75,10 +79,6 @@ def stamp(packet: av.Packet, stream: av.stream.Stream, time: float, fps: float) 
     packet.pts = packet.dts = ticks(time)
     packet.duration = ticks(1 / fps)
     return packet
-
-
-def _has_frames(job: Job, piece: int) -> bool:
-    return any(not row.loss for row in job.read_rows(piece))
 
 
 def _packets(paths: list[Path]) -> Iterator[av.Packet]:
