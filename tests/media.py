@@ -116,12 +116,20 @@ def mjpeg_server(frames, fps=60, stall_after=None, end_after=None):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    with serve(Camera) as url:
         try:
-            yield f"http://127.0.0.1:{server.server_port}/video"
+            yield f"{url}/video"
         finally:
             stopped.set()
+
+
+@contextmanager
+def serve(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
             server.shutdown()
 
 

@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import socket
 import sys
 import threading
 import time
@@ -21,9 +22,9 @@ from media import scene, wait_until
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's pipes")
 
 
-@pytest.fixture
-def pipe():
-    reading, writing = os.pipe()
+@pytest.fixture(params=["pipe", "socket"])
+def pipe(request):
+    reading, writing = os.pipe() if request.param == "pipe" else (end.detach() for end in socket.socketpair())
     with os.fdopen(reading, "rb") as reader:
         yield reader, writing
     os.close(writing)

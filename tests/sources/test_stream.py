@@ -1,4 +1,6 @@
 import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from itertools import islice
 
 import numpy as np
@@ -8,7 +10,7 @@ import handforest
 from handforest.errors import SourceError
 from handforest.sources.newest import Newest
 from handforest.sources.playing import Playing
-from media import mjpeg_server, number_of, numbered, wait_until
+from media import mjpeg_server, number_of, numbered, serve, wait_until, write_video
 
 
 def test_a_stream_is_read_in_order_and_its_name_holds_no_password():
@@ -21,6 +23,13 @@ def test_a_stream_is_read_in_order_and_its_name_holds_no_password():
                 source.seek(0)
     with pytest.raises(SourceError, match=f"^{url}: Connection refused$"):
         handforest.open(secret)
+
+
+@pytest.mark.parametrize("name", ["clip.mkv", "clip.m3u8"])
+def test_a_video_on_a_server_plays_to_a_clean_end(tmp_path, name):
+    write_video(tmp_path / name, numbered(15))
+    with serve(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as url:
+        assert [number_of(frame.rgb) for frame in handforest.open(f"{url}/{name}")] == list(range(15))
 
 
 @pytest.mark.parametrize(

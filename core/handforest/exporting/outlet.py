@@ -72,7 +72,7 @@ class Outlet(ABC):
                     self._write(*item)
             finally:
                 self._finish()
-        except BrokenPipeError:
+        except ConnectionError:
             self._error = ReaderGone("the reader has closed the pipe")
         except Exception as error:  # raised again on the sender's thread
             self._error = error
@@ -95,7 +95,9 @@ class Pipe:
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
-        self._is_fifo = stat.S_ISFIFO(os.fstat(descriptor).st_mode)
+        mode = os.fstat(descriptor).st_mode
+        self._is_fifo = stat.S_ISFIFO(mode)
+        self._is_socket = stat.S_ISSOCK(mode) and sys.platform == "linux"  # as Node.js gives its children
 
     def write(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -104,7 +106,7 @@ class Pipe:
 
     def is_drained(self) -> bool:
         """The system would buffer minutes of small writes, so nothing more is written until this is true."""
-        if sys.platform == "win32" or not self._is_fifo:
+        if sys.platform == "win32" or not (self._is_fifo or self._is_socket):
             return True
         import fcntl
         import select
@@ -114,4 +116,5 @@ class Pipe:
         poll.register(self.descriptor, select.POLLERR)
         if poll.poll(0):  # no reader is left, as the next write will find
             return True
-        return not any(fcntl.ioctl(self.descriptor, termios.FIONREAD, bytes(4)))
+        count_unread = termios.FIONREAD if self._is_fifo else termios.TIOCOUTQ
+        return not any(fcntl.ioctl(self.descriptor, count_unread, bytes(4)))

@@ -3,6 +3,7 @@
 import time
 
 LONGEST_WAIT = 1.0  # seconds; a longer gap between frames is skipped
+CATCH_UP = 0.2  # seconds; after a longer delay, play goes on from there and does not rush
 
 
 class Pacer:
@@ -10,9 +11,9 @@ class Pacer:
         self._origin = -float("inf")  # the clock's reading at the source's time 0
 
     def wait(self, frame_time: float) -> None:
-        """Sleep until `frame_time` is due. After a delay, play on from there and do not rush to catch up."""
+        """Sleep until `frame_time` is due."""
         early = self._origin + frame_time - time.monotonic()
-        if 0 <= early <= LONGEST_WAIT:
-            time.sleep(early)
+        if -CATCH_UP <= early <= LONGEST_WAIT:
+            time.sleep(max(early, 0))
         else:
             self._origin = time.monotonic() - frame_time

@@ -34,9 +34,9 @@ class Stream(Source):
         self.fps = frame_rate(stream)
         self._pictures = decode(self._container.demux(stream))
         self._paint = Painter(stream, self.name)
-        self._pacer = (
-            Pacer() if self._container.duration else None
-        )  # a file on a server: play it, do not race
+        # A file on a server, and a stream in segments, arrive faster than they should play.
+        is_stored = self._container.duration or self._container.format.name in ("hls", "dash")
+        self._pacer = Pacer() if is_stored else None
         self._index = -1
         self._started = time.monotonic()
 
