@@ -91,3 +91,21 @@ class Source(ABC):
                     self._release()
             finally:
                 self._busy.release()
+
+
+class Numbered(Source):
+    """A source that can make any frame from its index. A subclass sets `length` and writes `_frame`."""
+
+    _position = 0
+
+    @abstractmethod
+    def _frame(self, index: int) -> Frame: ...
+
+    def _read(self) -> Frame | None:
+        if self._position == self.length:
+            return None
+        self._position += 1  # first, so that reading goes on past a frame that fails
+        return self._frame(self._position - 1)
+
+    def _seek(self, index: int) -> None:
+        self._position = index

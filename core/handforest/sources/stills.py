@@ -6,10 +6,10 @@ from pathlib import Path
 from handforest.errors import SourceError
 from handforest.frames import Frame
 from handforest.images import list_images, read_image
-from handforest.sources.base import Source
+from handforest.sources.base import Numbered
 
 
-class Stills(Source):
+class Stills(Numbered):
     def __init__(self, path: Path, sequence: bool = False) -> None:
         super().__init__(path.absolute().name)
         self.files = list_images(path) if path.is_dir() else [path]
@@ -20,16 +20,8 @@ class Stills(Source):
         self.sequence = sequence
         self.length = len(self.files)
         self._stems = Counter(file.stem.casefold() for file in self.files)
-        self._position = 0
 
-    def _read(self) -> Frame | None:
-        index = self._position
-        if index == self.length:
-            return None
-        self._position += 1
+    def _frame(self, index: int) -> Frame:
         file = self.files[index]
         name = file.stem if self._stems[file.stem.casefold()] == 1 else file.name  # a.jpg beside a.png
         return Frame(index, self.time_of(index), read_image(file), name=name)
-
-    def _seek(self, index: int) -> None:
-        self._position = index

@@ -8,7 +8,7 @@ import av
 
 from handforest.errors import SourceError
 from handforest.frames import Frame
-from handforest.sources.base import Source
+from handforest.sources.base import Numbered
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
 from handforest.sources.video_index import index_video
 
@@ -18,7 +18,7 @@ VIDEO_SUFFIXES = frozenset({
 })  # fmt: skip
 
 
-class Video(Source):
+class Video(Numbered):
     length: int
 
     def __init__(self, path: Path, threads: int = 0) -> None:
@@ -41,7 +41,6 @@ class Video(Source):
         if self.index.damage:
             self.damage = f"{path}: {self.index.damage}"
         self._paint = Painter(self._stream, path)
-        self._position = 0  # of the next frame to hand out
         self._ended = False
 
     def time_of(self, index: int) -> float:
@@ -49,20 +48,17 @@ class Video(Source):
         return float(self.index.times[last]) + (index - last) / self.fps
 
     def _read(self) -> Frame | None:
-        index = self._position
-        if index == self.length:
-            ended, self._ended = self._ended, True
-            if self.damage and not ended:
-                raise SourceError(self.damage)
-            return None
-        self._position += 1
+        frame = super()._read()
+        just_ended, self._ended = frame is None and not self._ended, frame is None
+        if just_ended and self.damage:
+            raise SourceError(self.damage)
+        return frame
+
+    def _frame(self, index: int) -> Frame:
         picture = self._decode_to(index)
         if picture is None or picture.is_corrupt:
             raise SourceError(f"{self._path}: frame {index} is damaged")
         return Frame(index, self.time_of(index), self._paint(picture))
-
-    def _seek(self, index: int) -> None:
-        self._position, self._ended = index, False
 
     def _release(self) -> None:
         self._container.close()

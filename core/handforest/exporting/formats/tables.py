@@ -10,11 +10,11 @@ from typing import Any, TextIO
 import numpy as np
 from pycocotools import mask as coco_mask
 
+from handforest.boxes import Box
 from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.job import Job, Row
 from handforest.frames import Frame
 from handforest.hands import Hand, Tracker, label_hands
-from handforest.locating.method import Box
 from handforest.segmentation import Segmentation
 
 COLUMNS = ("file", "frame", "time", "id", "x", "y", "width", "height", "centre_x", "centre_y", "area")
