@@ -3,8 +3,8 @@
 import math
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -138,29 +138,32 @@ class _Labeller:
 
     def __init__(self, source: Source, segmenter: Segmenter) -> None:
         self._source, self._segmenter = source, segmenter
-        self._push = segmenter.follow().push if source.sequence else segmenter
-        self._position = 0
+        self._stream = segmenter.follow()
+        self._next = 0  # the frame after the last one tried
 
     def label(self, index: int) -> tuple[Frame, Segmentation]:
-        first = self._segmenter.first_needed(index) if self._source.sequence else index
-        for frame in self._lead_in(max(first, self._position), index):
-            self._push(frame)
-        frame = self._read(index)
-        return frame, self._push(frame)
+        if not self._source.sequence:
+            frame = self._read(index)
+            return frame, self._segmenter(frame)
+        for earlier in range(max(self._segmenter.first_needed(index), self._next), index):
+            with suppress(SourceError):
+                self._push(earlier)
+        return self._push(index)
 
-    def _lead_in(self, start: int, stop: int) -> Iterator[Frame]:
-        for index in range(start, stop):
-            try:
-                yield self._read(index)
-            except SourceError:  # a straight run would go on without it too
-                continue
+    def _push(self, index: int) -> tuple[Frame, Segmentation]:
+        try:
+            frame = self._read(index)
+        except SourceError:
+            self._stream = self._segmenter.follow()  # or what follows would depend on where the task began
+            raise
+        return frame, self._stream.push(frame)
 
     def _read(self, index: int) -> Frame:
-        if index != self._position:
+        if index != self._next:
             self._source.seek(index)
-        self._position = index + 1
+        self._next = index + 1
         frame = self._source.read()
         if frame is None or frame.index != index:
-            self._position = -1
+            self._source.seek(self._next)
             raise SourceError(f"{self._source.name}: frame {index} is missing")
         return frame
