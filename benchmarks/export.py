@@ -25,7 +25,7 @@ from handforest.model.store import default_model
 from handforest.threads import thread_count
 
 CLIP = "video/technique2-0.mp4"
-N_FRAMES = 600
+N_FRAMES = 450  # three laps of the clip
 REPEATS = 3
 
 
