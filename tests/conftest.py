@@ -1,8 +1,12 @@
 import os
 
 import pytest
+from hypothesis import settings
 
 from handforest.files import data_folder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +25,14 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HANDFOREST_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def blob_model(tmp_path_factory):
+    """A small trained model that finds the disc in `scenes.blob_scene`."""
+    from handforest import train
+    from scenes import write_blobs, write_recipe
+
+    folder = tmp_path_factory.mktemp("blob_model")
+    write_blobs(folder / "blobs")
+    return train(write_recipe(folder / "blob.yaml"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from handforest.locating.method import Box
+from handforest.boxes import Box
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from handforest.files import atomic
+from handforest.png import encode_plane
 
 
 class Part(IntEnum):
@@ -39,7 +39,5 @@ def is_hand(labels: np.ndarray, forearm: bool = True) -> np.ndarray:
 
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """Save (H, W) uint8 labels as a palette PNG."""
-    image = Image.fromarray(labels)
-    image.putpalette(PALETTE.tobytes())
     with atomic(path) as partial:
-        image.save(partial, "PNG", compress_level=1)
+        partial.write_bytes(encode_plane(labels, PALETTE))

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from handforest.boxes import Box
 from handforest.features.resample import Size, scale_size
 from handforest.forest.fuse import elect_parts, fuse, patch_centres
 from handforest.forest.route import margin_for, route
 from handforest.forest.trees import Forest
 from handforest.labels import Part
-from handforest.locating.method import Box, Region
+from handforest.locating.method import Region
 from handforest.settings import Settings
 from handforest.threads import thread_map
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numba import njit
 
+from handforest.boxes import Box
 from handforest.features.resample import resize_labels
 from handforest.hands import Hand, find_hands
 from handforest.labels import Part
-from handforest.locating.method import Box
 from handforest.predict import Tile
 from handforest.settings import Settings
 
@@ -19,17 +19,25 @@ class Segmentation:
     """Every pixel's label. The arrays have the frame's size, are made on first use and are read-only."""
 
     def __init__(
-        self, shape: tuple[int, int], tiles: Sequence[Tile], settings: Settings, timings: dict[str, float]
+        self,
+        shape: tuple[int, int],
+        tiles: Sequence[Tile],
+        settings: Settings,
+        timings: dict[str, float],
+        regions: tuple[Box, ...] | None = None,
     ) -> None:
         self.shape = shape  # height, width
         self.tiles = tuple(tiles)
         self.settings = settings
         self.timings = timings  # seconds in each stage, summed over threads
+        self.regions = (
+            tuple(tile.box for tile in tiles) if regions is None else regions
+        )  # where the forest looked
 
     @property
-    def regions(self) -> tuple[Box, ...]:
-        """Where the forest looked. All else is background."""
-        return tuple(tile.box for tile in self.tiles)
+    def levels(self) -> np.ndarray:
+        """(H, W) uint8: 255 times the probability of hand or forearm."""
+        return self._maps[0]
 
     @property
     def parts(self) -> np.ndarray:
@@ -46,8 +54,8 @@ class Segmentation:
 
     @cached_property
     def probability(self) -> np.ndarray:
-        """(H, W) float32: the chance that a pixel belongs to the mask, which is where it tops the threshold."""
-        levels = self._maps[0]
+        """(H, W) float32: the chance of being in the mask, which is where this tops the threshold."""
+        levels = self.levels
         if not self.settings.forearm:
             levels = levels * (self._compose(cut=-1)[1] != int(Part.FOREARM))
         return _frozen(np.divide(levels, 255, dtype=np.float32))
@@ -62,7 +70,7 @@ class Segmentation:
         return self._compose(cut=int(self.settings.threshold * 255))
 
     def _compose(self, cut: int) -> tuple[np.ndarray, np.ndarray]:
-        """The uint8 probability, and the parts where it is above `cut`. Of tiles that overlap, the surer wins."""
+        """The uint8 probability, and the parts where it is above `cut`. Where tiles meet, the surer wins."""
         probability, parts = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.uint8)
         for tile in self.tiles:
             size = tile.box.width, tile.box.height
@@ -70,7 +78,7 @@ class Segmentation:
             if tile.allowed is not None:
                 levels *= tile.allowed
             _lay(levels, resize_labels(tile.parts, size), tile.box.x, tile.box.y, cut, probability, parts)
-        return probability, _frozen(parts)
+        return _frozen(probability), _frozen(parts)
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from handforest.model.store import load_model
 from handforest.predict import Stopwatch, label_region
 from handforest.segmentation import Segmentation
 from handforest.settings import Settings
+from handforest.steady import HISTORY, Steadier
 from handforest.threads import thread_map
 
 Image = np.ndarray | Depth | Frame
@@ -67,7 +68,7 @@ class Segmenter:
 
     def first_needed(self, index: int) -> int:
         """The frame that a stream must start from to label frame `index` as a run from frame 0 does."""
-        return index
+        return index if self.model.kind == "depth" else max(0, index - HISTORY)
 
     def picture(self, image: Image) -> np.ndarray | Depth:
         """What this model reads of `image`."""
@@ -94,9 +95,14 @@ class Stream:
 
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
+        self._steadier = Steadier()
         self._tracker = Tracker()
 
     def push(self, image: Image) -> Segmentation:
-        result = self._segmenter(image)
+        """Label the next frame. Frames may be skipped: the past counts only where the picture is the same."""
+        picture = self._segmenter.picture(image)
+        result = self._segmenter(picture)
+        if not isinstance(picture, Depth):
+            result = self._steadier.steady(picture, result)
         result.hands = self._tracker.assign(result.hands)
         return result

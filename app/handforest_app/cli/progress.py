@@ -1,5 +1,6 @@
 """Progress bars for the commands."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,12 +19,19 @@ def progress_bars() -> Iterator[Progress]:
         rich.progress.MofNCompleteColumn(),
         rich.progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    with rich.progress.Progress(*columns, console=rich.console.Console(stderr=True)) as bars:
-        ids: dict[str, rich.progress.TaskID] = {}
+    bars = rich.progress.Progress(*columns, console=rich.console.Console(stderr=True))
+    ids: dict[str, rich.progress.TaskID] = {}
+    lock = threading.Lock()
 
-        def report(task: str, done: int, total: int) -> None:
+    def report(task: str, done: int, total: int) -> None:
+        with lock:
             if task not in ids:
+                bars.start()
                 ids[task] = bars.add_task(task)
-            bars.update(ids[task], completed=done, total=total)
+        bars.update(ids[task], completed=done, total=total)
 
+    try:
         yield report
+    finally:
+        if ids:
+            bars.stop()

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numba import njit
 
+from handforest.features.luv import luv_channels
+
 N_ORIENTATIONS = 9
 CHANNELS = ("L", "U", "V", "gradient", *(f"orientation {20 * i}°" for i in range(N_ORIENTATIONS)))
 # In the stack: the zeros, the channels, then their means over a cell, which self-similarity compares.
@@ -13,13 +15,12 @@ STACK = ("zero", *CHANNELS, *(f"{name}, cell mean" for name in CHANNELS))
 COLOUR, GRADIENT, CELLS = range(1, 4), range(4, 14), range(14, 27)
 
 
-def colour_stack(rgb: np.ndarray, shrink: int, cell: int, n_extra: int = 0) -> np.ndarray:
-    """The `STACK` of an image whose sides are multiples of `shrink`, and `n_extra` channels left unset."""
+def colour_stack(rgb: np.ndarray, shrink: int, cell: int) -> np.ndarray:
+    """The `STACK` of an image whose sides are multiples of `shrink`."""
     height, width = rgb.shape[0] // shrink, rgb.shape[1] // shrink
-    stack = np.empty((len(STACK) + n_extra, height, width), np.uint8)
+    stack = np.empty((len(STACK), height, width), np.uint8)
     stack[0] = 0
-    small = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA) if shrink > 1 else rgb
-    cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2Luv), list(stack[COLOUR.start : COLOUR.stop]))
+    luv_channels(rgb, stack[COLOUR.start : COLOUR.stop])
     gradient_channels(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), shrink, stack[GRADIENT.start : GRADIENT.stop])
     box_means(stack[1 : CELLS.start], cell, stack[CELLS.start : CELLS.stop])
     return stack

@@ -23,5 +23,5 @@ def scale_size(size: Size, factor: float, multiple: int = 1) -> Size:
     return width, height
 
 
-def pad(image: np.ndarray, margin: int) -> np.ndarray:
-    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+def pad(image: np.ndarray, margin: int, out: np.ndarray | None = None) -> np.ndarray:
+    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE, out)

@@ -13,9 +13,9 @@ _PALM = int(Part.PALM)
 
 @lru_cache(maxsize=64)
 def patch_centres(height: int, width: int, stride: int) -> np.ndarray:
-    """(P, 2) int32 (y, x): a grid whose patches cover every pixel if they are at least `stride` wide."""
+    """(P, 2) int32 (y, x), column by column. Patches at least `stride` wide then cover every pixel."""
     ys, xs = (np.minimum(np.arange(0, side, stride) + stride // 2, side - 1) for side in (height, width))
-    return np.stack(np.meshgrid(ys, xs, indexing="ij"), axis=-1).reshape(-1, 2).astype(np.int32)
+    return np.stack(np.meshgrid(ys, xs), axis=-1).reshape(-1, 2).astype(np.int32)
 
 
 @lru_cache(maxsize=8)
@@ -37,6 +37,7 @@ def fuse(
     _paint(
         forest.marginals.reshape(-1, size * size),
         forest.prototypes.reshape(-1, size * size),
+        forest.voters,
         leaves,
         centres,
         tree_weights(k)[: 256 if k else 0],
@@ -51,45 +52,61 @@ def fuse(
     return probability, votes.view(np.uint16).reshape(*padded, 4)[inside]
 
 
-@njit(nogil=True, cache=True, inline="always", error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def weigh_trees(
-    marginals: np.ndarray, leaves: np.ndarray, weights: np.ndarray, patch: np.ndarray, z: np.ndarray
+    marginals: np.ndarray,
+    leaves: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    z: np.ndarray,
+    patch: np.ndarray,
 ) -> None:
-    """Eq. 4: write the weighted mean of one patch's leaves into `patch`. No weights means k = 0."""
-    n_empty = 0
-    patch[:] = 0
-    z[:] = 0
-    for leaf in leaves:
-        marginal = marginals[leaf]
-        if leaf == EMPTY_LEAF:
-            n_empty += 1  # its weight is exp(0)
-        elif len(weights):
-            for i in range(len(patch)):
-                patch[i] += weights[marginal[i]] * np.float32(marginal[i])
-                z[i] += weights[marginal[i]]
-        else:
-            for i in range(len(patch)):
-                patch[i] += np.float32(marginal[i])
-    rest = np.float32(n_empty if len(weights) else len(leaves))
+    """Eq. 4: write the weighted mean of one patch's leaves into `patch`. `sums` and `z` are scratch space."""
+    if not len(weights):  # k = 0: every weight is 1, and integers are faster
+        for i in range(len(patch)):
+            sums[i] = 0
+        for tree in range(len(leaves)):
+            leaf = np.uint64(leaves[tree])
+            if leaf != EMPTY_LEAF:
+                for i in range(len(patch)):
+                    sums[i] += marginals[leaf, i]
+        share = np.float32(1 / len(leaves))
+        for i in range(len(patch)):
+            patch[i] = np.float32(sums[i]) * share
+        return
     for i in range(len(patch)):
-        patch[i] /= z[i] + rest
+        patch[i] = z[i] = 0
+    for tree in range(len(leaves)):
+        leaf = np.uint64(leaves[tree])
+        for i in range(len(patch)):
+            patch[i] += weights[marginals[leaf, i]] * np.float32(marginals[leaf, i])
+            z[i] += weights[marginals[leaf, i]]
+    for i in range(len(patch)):
+        patch[i] /= z[i]
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _count_votes(prototypes: np.ndarray, leaves: np.ndarray, ballot: np.ndarray) -> None:
-    """Each uint64 of `ballot` is four 16-bit counters, one for each part."""
-    ballot[:] = 0
-    for leaf in leaves:
-        if leaf != EMPTY_LEAF:
-            prototype = prototypes[leaf]
-            for i in range(len(ballot)):
-                ballot[i] += np.uint64(prototype[i] > 0) << np.uint64((16 * prototype[i] + 48) & 63)
+@njit(nogil=True, cache=True)
+def _count_votes(prototypes: np.ndarray, voters: np.ndarray, leaves: np.ndarray, tally: np.ndarray) -> bool:
+    """Each uint32 of `tally` is four 8-bit counters, one for each part. Return whether any leaf voted."""
+    voted = False
+    for tree in range(len(leaves)):
+        leaf = np.uint64(leaves[tree])
+        if voters[leaf]:
+            if not voted:
+                for i in range(len(tally)):
+                    tally[i] = 0
+            voted = True
+            for i in range(len(tally)):
+                part = prototypes[leaf, i]
+                tally[i] += (part == 1) | (part == 2) << 8 | (part == 3) << 16 | (part == 4) << 24
+    return voted
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def _paint(
     marginals: np.ndarray,
     prototypes: np.ndarray,
+    voters: np.ndarray,
     leaves: np.ndarray,
     centres: np.ndarray,
     weights: np.ndarray,
@@ -98,9 +115,18 @@ def _paint(
     cover: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    patch = np.empty(size * size, np.float32)
-    z = np.empty(size * size, np.float32)
-    ballot = np.empty(size * size, np.uint64)
+    """Patches in one column are summed in a strip as wide as they are, where each is one run of memory."""
+    n_pixels, height = size * size, len(total)
+    sums, z, patch = (
+        np.empty(n_pixels, np.uint16),
+        np.empty(n_pixels, np.float32),
+        np.empty(n_pixels, np.float32),
+    )
+    tally = np.empty(n_pixels, np.uint32)
+    counters = tally.view(np.uint8)
+    strip, vote_strip = np.zeros(height * size, np.float32), np.zeros(height * size * 4, np.uint16)
+    packed_strip = vote_strip.view(np.uint64)
+    first, last = height, 0  # the strip's rows in use
     for p in range(len(centres)):
         top, left = centres[p, 0], np.uint64(centres[p, 1])
         for x in range(np.uint64(size)):  # `cover` holds the change from the row above
@@ -109,15 +135,23 @@ def _paint(
         any_leaf = 0
         for tree in range(leaves.shape[1]):
             any_leaf |= leaves[p, tree]
-        if any_leaf == EMPTY_LEAF:
-            continue
-        weigh_trees(marginals, leaves[p], weights, patch, z)
-        _count_votes(prototypes, leaves[p], ballot)
-        for y in range(size):
-            row = np.uint64(y * size)
-            for x in range(np.uint64(size)):
-                total[top + y, left + x] += patch[row + x]
-                votes[top + y, left + x] += ballot[row + x]
+        if any_leaf != EMPTY_LEAF:
+            first, last, start = min(first, top), max(last, top + size), np.uint64(top * size)
+            weigh_trees(marginals, leaves[p], weights, sums, z, patch)
+            for i in range(np.uint64(n_pixels)):
+                strip[start + i] += patch[i]
+            if _count_votes(prototypes, voters, leaves[p], tally):
+                for i in range(np.uint64(4 * n_pixels)):
+                    vote_strip[np.uint64(4) * start + i] += counters[i]
+        if first < last and (p + 1 == len(centres) or centres[p + 1, 1] != centres[p, 1]):
+            for y in range(first, last):
+                row = np.uint64(y * size)
+                for x in range(np.uint64(size)):
+                    total[y, left + x] += strip[row + x]
+                    votes[y, left + x] += packed_strip[row + x]
+            strip[first * size : last * size] = 0
+            packed_strip[first * size : last * size] = 0
+            first, last = height, 0
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath={"nnan", "nsz"})

@@ -11,14 +11,14 @@ from handforest.forest.mapping import label_codes, two_means
 from handforest.forest.patches import Patches
 from handforest.forest.route import feature, fill_offsets
 from handforest.forest.split import MAX_VALUE, best_split
-from handforest.forest.trees import MAX_PATCH_SIZE, MAX_VOTES, NODE, Forest, join
+from handforest.forest.trees import MAX_PATCH_SIZE, MAX_TREES, MAX_VOTES, NODE, Forest, join
 from handforest.schema import Schema
 
 
 class ForestRecipe(Schema):
     """What is fixed when a forest is trained."""
 
-    trees: int = Field(8, ge=1, le=256)
+    trees: int = Field(8, ge=1, le=MAX_TREES)
     patch_size: int = Field(16, ge=1, le=MAX_PATCH_SIZE)  # of the label patch; 1 is a per-pixel forest
     shrink: Literal[1, 2, 4] = 2  # label pixels to one channel pixel
     patches: int = Field(200_000, ge=1, le=20_000_000)  # drawn for each tree
@@ -28,6 +28,8 @@ class ForestRecipe(Schema):
     candidates: int = Field(100, ge=1, le=10_000)  # features tried at each node
     node_samples: int = Field(2000, ge=16, le=100_000)  # a larger node is split by this many of its patches
     subspace: int = Field(48, ge=1, le=4096)  # label pixels that the intermediate mapping sees
+    levels: int = Field(256, ge=2, le=256)  # of a leaf's marginal; fewer make a smaller file
+    negligible: float = Field(0.0, ge=0, le=0.5)  # a leaf that is nowhere above this is stored as empty
     criterion: Literal["gini", "entropy"] = "gini"
     parts: bool = True  # false trains on masks alone
     part_weight: float = Field(1.0, ge=0)  # of the parts in the mapping, against hand or background
@@ -66,8 +68,10 @@ def grow_tree(patches: Patches, probes: np.ndarray, recipe: ForestRecipe, rng: n
     marginals, prototypes = np.zeros((2, len(ends), recipe.patch_size, recipe.patch_size), np.uint8)
     for (start, stop), marginal, prototype in zip(spans[ends], marginals, prototypes, strict=True):
         summarise_leaf(patches.labels, order[start:stop], marginal.ravel(), prototype.ravel())
-    if not recipe.parts:
-        prototypes[:] = 0
+    step = 255 / (recipe.levels - 1)
+    marginals = np.rint(np.rint(np.arange(256) / step) * step).astype(np.uint8)[marginals]
+    empty = marginals.max(axis=(1, 2)) <= 255 * recipe.negligible
+    marginals[empty] = prototypes[empty | (not recipe.parts)] = 0
     return join([Forest(probes, nodes, np.zeros(1, np.int32), marginals, prototypes, recipe.shrink)])
 
 
@@ -150,12 +154,12 @@ def _read_features(
     pixels: np.ndarray, sites: np.ndarray, samples: np.ndarray, probes: np.ndarray, values: np.ndarray
 ) -> None:
     offsets = np.empty((len(probes), 2), np.int32)
-    geometry = (0, 0, 0)
+    geometry = (0, 0)
     for i in range(len(samples)):
         site = samples[i]
-        if geometry != (sites[site, 1], sites[site, 2], sites[site, 3]):
-            geometry = (sites[site, 1], sites[site, 2], sites[site, 3])
-            fill_offsets(probes, geometry[0], geometry[1], geometry[2], offsets)
+        if geometry != (sites[site, 1], sites[site, 2]):
+            geometry = (sites[site, 1], sites[site, 2])
+            fill_offsets(probes, geometry[0], geometry[1], offsets)
         origin = sites[site, 0]
         for j in range(len(probes)):
             values[j, i] = min(max(feature(pixels, origin, offsets, j), -MAX_VALUE), MAX_VALUE)

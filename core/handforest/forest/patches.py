@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from handforest.errors import InputError
 from handforest.forest.mapping import UNKNOWN
-from handforest.forest.route import ZOOM_ONE, margin_for, patch_origins, zoom_steps
+from handforest.forest.route import margin_for, patch_origins
 from handforest.labels import Part, is_hand
 
 
@@ -22,38 +22,36 @@ class Example:
     margin: int
     labels: np.ndarray  # (H, W) uint8 `Part`s at the working size
     centres: np.ndarray  # (P, 2) int (y, x) in `labels`
-    zooms: np.ndarray | None = None  # (P,) float
 
 
 class Patches(NamedTuple):
     """Training patches. Their features stay in the stacks and are read in place."""
 
     pixels: np.ndarray  # all the stacks, flattened end to end
-    sites: np.ndarray  # (N, 4) int64: origin in `pixels`, the stack's plane size and pitch, zoom in steps
+    sites: np.ndarray  # (N, 3) int64: origin in `pixels`, and the stack's plane size and pitch
     labels: np.ndarray  # (N, w * w) uint8, as `mapping` has them
 
 
 def draw_centres(
-    labels: np.ndarray,
-    count: int,
-    near_share: float,
-    radius: int,
-    rng: np.random.Generator,
-    allowed: np.ndarray | None = None,
+    labels: np.ndarray, count: int, near_share: float, radius: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Up to `count` known pixels as (P, 2) (y, x), `near_share` of them on a hand or within `radius` of one."""
+    """Up to `count` known pixels as (P, 2) (y, x), `near_share` of them within `radius` of a hand."""
     known = labels != int(Part.UNKNOWN)
-    if allowed is not None:
-        known &= allowed
     near = cv2.dilate(is_hand(labels).view(np.uint8), np.ones((2 * radius + 1,) * 2, np.uint8)).view(bool)
     n_near = round(count * near_share)
-    drawn = []
-    for pool, wanted in (
-        (np.flatnonzero(known & near), n_near),
-        (np.flatnonzero(known & ~near), count - n_near),
-    ):
-        drawn.append(rng.choice(pool, min(wanted, len(pool)), replace=False, shuffle=False))
+    pools = {True: np.flatnonzero(known & near), False: np.flatnonzero(known & ~near)}
+    drawn = [
+        rng.choice(pools[is_near], min(wanted, len(pools[is_near])), replace=False, shuffle=False)
+        for is_near, wanted in ((True, n_near), (False, count - n_near))
+    ]
     return np.stack(np.divmod(np.sort(np.concatenate(drawn)), labels.shape[1]), axis=1)
+
+
+def draw_weighted(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` pixels as (P, 2) (y, x), each drawn in proportion to its weight; none if all weights are 0."""
+    running = np.cumsum(weights, dtype=np.float64)
+    targets = np.sort(rng.random(count if running[-1] else 0)) * running[-1]
+    return np.stack(np.divmod(np.searchsorted(running, targets, "right"), weights.shape[1]), axis=1)
 
 
 def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int) -> Patches:
@@ -62,14 +60,12 @@ def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int
         stack, centres = example.stack, example.centres
         if not len(centres):
             continue
-        zooms = np.ones(len(centres)) if example.zooms is None else example.zooms
         last = centres.max(axis=0) // shrink + 2 * example.margin
-        if example.margin < margin_for(reach, float(zooms.max())) or (last >= stack.shape[1:]).any():
+        if example.margin < margin_for(reach) or (last >= stack.shape[1:]).any():
             raise ValueError("a patch's probes would read outside its stack")
-        site = np.empty((len(centres), 4), np.int64)
-        site[:, 0] = start + patch_origins(stack, example.margin, shrink, centres)
-        site[:, 1:3] = stack[0].size, stack.shape[2]
-        site[:, 3] = ZOOM_ONE if example.zooms is None else zoom_steps(zooms)
+        site = np.empty((len(centres), 3), np.int64)
+        site[:, 0] = start + patch_origins(centres.astype(np.int32), stack.shape[2], example.margin, shrink)
+        site[:, 1:] = stack[0].size, stack.shape[2]
         padded = np.pad(np.minimum(example.labels, UNKNOWN), patch_size // 2, constant_values=UNKNOWN)
         windows = sliding_window_view(padded, (patch_size, patch_size))
         labels.append(windows[centres[:, 0], centres[:, 1]].reshape(len(centres), -1))

@@ -1,11 +1,11 @@
 """A trained forest, as flat arrays.
 
-The forest reads a *stack*: (C, H, W) uint8 or int16 channels, `shrink` times coarser than the labels,
+The forest reads a *stack*: (C, H, W) uint8 channels, `shrink` times coarser than the labels,
 with a margin on every side. Channel 0 is all zeros, so that every feature is one subtraction.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +19,7 @@ from handforest.labels import Part
 NODE = np.dtype([("probe", "<u2"), ("threshold", "<i2"), ("child", "<i4")])
 
 EMPTY_LEAF = 0  # no hand anywhere in the patch
+MAX_TREES = 255
 MAX_PATCH_SIZE = 64
 MAX_PROBES = 2**16
 MAX_REACH = 128
@@ -39,12 +40,20 @@ class Forest:
         return self.marginals.shape[1]
 
     @cached_property
+    def voters(self) -> np.ndarray:
+        """(L,) bool: the leaves that vote for any part."""
+        return self.prototypes.max(axis=(1, 2)) > 0
+
+    @cached_property
     def has_parts(self) -> bool:
-        return bool(self.prototypes.any())
+        return bool(self.voters.any())
 
     @cached_property
     def reach(self) -> int:
         return probe_reach(self.probes)
+
+    def with_trees(self, trees: slice) -> Self:
+        return replace(self, roots=self.roots[trees].copy())
 
     def to_arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
         arrays = {
@@ -97,6 +106,7 @@ class Forest:
             "the leaves are misshapen",
         )
         require(size <= MAX_PATCH_SIZE and len(self.roots) * size**2 <= MAX_VOTES, "the forest is too large")
+        require(len(self.roots) <= MAX_TREES, f"there are over {MAX_TREES} trees")
         require(self.prototypes.max() <= Part.FOREARM, "a leaf votes for an unknown part")
         require(not self.marginals[EMPTY_LEAF].any(), "the first leaf is not empty")
         require(self.roots.min() >= 0 and self.roots.max() < len(child), "a root is out of range")

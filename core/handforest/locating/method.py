@@ -2,27 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from handforest.boxes import Box as Box
 from handforest.features.resample import Size
 from handforest.settings import Settings
 
 Kind = Literal["colour", "depth"]
-
-
-class Box(NamedTuple):
-    """A rectangle of pixels."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
 
 class Region(ABC):
@@ -31,6 +19,12 @@ class Region(ABC):
     box: Box  # inside the frame
     size: Size  # the working size that the box is resized to, at scale 1
     allowed: np.ndarray | None = None  # bool, of the box's size: where a hand can be
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """The (2, 3) affine map from a pixel (x, y) of the working size to the frame."""
+        across, down = self.box.width / self.size[0], self.box.height / self.size[1]
+        return np.array([[across, 0, self.box.x + (across - 1) / 2], [0, down, self.box.y + (down - 1) / 2]])
 
     @abstractmethod
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:

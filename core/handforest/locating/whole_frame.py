@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field
 
+from handforest.boxes import Box
 from handforest.features.colour import STACK, colour_stack
 from handforest.features.resample import Size, pad, resize, scale_size
-from handforest.locating.method import Box, Method, Region
+from handforest.locating.method import Method, Region
 from handforest.schema import Schema
 from handforest.settings import Settings
 

@@ -7,6 +7,7 @@ from typing import Any
 from handforest.depth.method import DepthMethod
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
+from handforest.locating.located import Located
 from handforest.locating.method import Kind, Method
 from handforest.locating.whole_frame import WholeFrame
 from handforest.model.archive import read_archive, read_description, write_archive
@@ -14,7 +15,7 @@ from handforest.model.model import Model
 from handforest.schema import Schema
 from handforest.settings import Settings
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (WholeFrame, DepthMethod)}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Located, WholeFrame, DepthMethod)}
 
 
 class _Description(Schema):

@@ -30,9 +30,7 @@ def shipped_folder() -> Path:
 
 
 def default_model(kind: str) -> str:
-    return (
-        "depth" if kind == "depth" else "hands" if (shipped_folder() / "hands.hforest").exists() else "paper"
-    )
+    return "depth" if kind == "depth" else "hands"
 
 
 def user_model_path(name: str) -> Path:

@@ -13,8 +13,9 @@ class Augmentation(Schema):
 
     mirror: bool = True
     rotation: float = Field(15, ge=0, le=180)  # degrees
-    zoom: float = Field(1.25, ge=1, le=4)  # a factor, as are the next two
+    zoom: float = Field(1.25, ge=1, le=4)  # a factor, as are the rest
     exposure: float = Field(1.3, ge=1, le=4)
+    saturation: float = Field(1.0, ge=1, le=4)
     tint: float = Field(1.05, ge=1, le=2)  # on each of red, green and blue
 
 
@@ -38,4 +39,6 @@ def augment(
         labels, warp, (width, height), flags=cv2.INTER_NEAREST, borderValue=int(Part.UNKNOWN)
     )
     gains = random_factor(limits.exposure, rng) * np.array([random_factor(limits.tint, rng) for _ in "rgb"])
-    return cv2.transform(rgb, np.diag(gains)), labels
+    saturation = random_factor(limits.saturation, rng)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    return cv2.transform(rgb, gains[:, None] * mix), labels

@@ -16,10 +16,11 @@ from handforest.model.store import SUFFIX, load_model
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
 from handforest.training.depth import DepthRecipe
+from handforest.training.hands import HandsRecipe
 from handforest.training.paper import PaperRecipe
 from handforest.training.recipe import Job, Recipe
 
-RECIPES: dict[str, type[Recipe]] = {"paper": PaperRecipe, "depth": DepthRecipe}
+RECIPES: dict[str, type[Recipe]] = {"hands": HandsRecipe, "paper": PaperRecipe, "depth": DepthRecipe}
 
 StrPath = str | os.PathLike[str]
 
@@ -68,7 +69,9 @@ def train_recipe(
     all_checkpoints = out.with_name(out.name + ".checkpoints")
     checkpoints = all_checkpoints / _fingerprint(recipe, samples)
     checkpoints.mkdir(parents=True, exist_ok=True)
-    method, forest = recipe.train(Job(samples, data, checkpoints, progress, (locator and str(locator)) or None))
+    method, forest = recipe.train(
+        Job(samples, data, checkpoints, progress, (locator and str(locator)) or None)
+    )
     defaults = recipe.defaults.model_copy(update={"stride": min(recipe.defaults.stride, forest.patch_size)})
     write_model(out, Model(method, forest, defaults, recipe.model_dump(mode="json")))
     shutil.rmtree(all_checkpoints)

@@ -1,0 +1,128 @@
+"""The model `paper` beside a patch-size-1 forest and scikit-learn, each with all cores.
+
+`python benchmarks/paper.py [FOLDER]` takes about ten minutes, most of it to train the two rivals,
+which FOLDER keeps for the next run.
+"""
+
+import pickle
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from peers import clip_paths, print_table, read_clip, time_each
+from sklearn.ensemble import RandomForestClassifier
+
+from handforest import Segmenter, evaluate
+from handforest.datasets import list_samples
+from handforest.evaluation.scores import f_score
+from handforest.features.resample import pad, resize, resize_labels, scale_size
+from handforest.files import data_folder
+from handforest.forest.patches import draw_centres
+from handforest.labels import Part, is_hand
+from handforest.training.paper import PaperRecipe
+from handforest.training.train import train_recipe
+
+SETS = [data_folder() / "colour/val" / name for name in ("ego-utg", "ego-yale")]
+SHIPPED = Segmenter("paper")
+RECIPE = PaperRecipe.check(SHIPPED.model.recipe)
+
+
+def with_forest(**changes: object) -> PaperRecipe:
+    return RECIPE.model_copy(update={"forest": RECIPE.forest.model_copy(update=changes)})
+
+
+def colour_patches(rgb: np.ndarray) -> np.ndarray:
+    """(h, w, 3, 9, 9) CIELUV patches at the working size."""
+    size = scale_size((rgb.shape[1], rgb.shape[0]), RECIPE.long_side / max(rgb.shape))
+    luv = cv2.cvtColor(pad(resize(rgb, size), 4), cv2.COLOR_RGB2Luv).astype(np.float32)
+    return sliding_window_view(luv, (9, 9), axis=(0, 1))
+
+
+def sklearn_samples(count: int) -> tuple[np.ndarray, np.ndarray]:
+    samples = [sample for name in RECIPE.sets for sample in list_samples(data_folder() / name)]
+    rng, features, classes = np.random.default_rng(0), [], []
+    for sample in samples:
+        rgb, labels = sample.read_colour()
+        patches = colour_patches(rgb)
+        labels = resize_labels(labels, patches.shape[1::-1])
+        ys, xs = draw_centres(labels, -(-count // len(samples)), 0.5, 8, rng).T
+        features.append(patches[ys, xs].reshape(len(ys), -1))
+        classes.append(is_hand(labels[ys, xs]))
+    return np.concatenate(features), np.concatenate(classes)
+
+
+def sklearn_forest(trees: int, candidates: int | str) -> RandomForestClassifier:
+    return RandomForestClassifier(
+        trees,
+        max_depth=RECIPE.forest.max_depth,
+        min_samples_leaf=RECIPE.forest.min_leaf,
+        max_features=candidates,
+        n_jobs=-1,
+        random_state=0,
+    )
+
+
+def sklearn_mask(forest: RandomForestClassifier, rgb: np.ndarray) -> np.ndarray:
+    patches = colour_patches(rgb)
+    chance = forest.predict_proba(patches.reshape(-1, 243))[:, 1].reshape(patches.shape[:2])
+    return cv2.resize(chance.astype(np.float32), rgb.shape[1::-1]) > SHIPPED.settings.threshold
+
+
+def sklearn_f(forest: RandomForestClassifier, folder: Path) -> float:
+    frames = (sample.read_colour() for sample in list_samples(folder))
+    scores = [
+        f_score(sklearn_mask(forest, rgb), is_hand(labels), labels != Part.UNKNOWN)
+        for rgb, labels in frames
+        if is_hand(labels).any()
+    ]
+    return float(np.mean(scores))
+
+
+def compare_training(folder: Path) -> None:
+    """Ours is timed from the files on disk to the model file; scikit-learn's only in `fit`."""
+    recipe = with_forest(trees=2)
+    train_recipe(with_forest(trees=1, patches=1000), data_folder(), folder / "timed.hforest")  # compiles
+    start = time.perf_counter()
+    train_recipe(recipe, data_folder(), folder / "timed.hforest")
+    ours, gigabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    samples = sklearn_samples(recipe.forest.patches)
+    start = time.perf_counter()
+    sklearn_forest(2, recipe.forest.candidates).fit(*samples)
+    theirs = time.perf_counter() - start
+    job = f"2 trees, {recipe.forest.patches} samples, {recipe.forest.candidates} candidates"
+    print_table(
+        ("Training", "handforest, s", "scikit-learn, s", "Times as fast", "Our peak memory, GB"),
+        [(job, ours, theirs, theirs / ours, gigabytes)],
+    )
+
+
+def compare_prediction(folder: Path) -> None:
+    if not (folder / "pixel.hforest").exists():
+        train_recipe(with_forest(patch_size=1), data_folder(), folder / "pixel.hforest")
+    if not (folder / "sklearn").exists():
+        fitted = sklearn_forest(RECIPE.forest.trees, "sqrt").fit(*sklearn_samples(RECIPE.forest.patches // 2))
+        (folder / "sklearn").write_bytes(pickle.dumps(fitted))
+    per_pixel, forest = Segmenter(folder / "pixel.hforest"), pickle.loads((folder / "sklearn").read_bytes())
+    frames = [frame for path in clip_paths() for frame in read_clip(path, count=4)]
+    rows = [
+        ("`paper`", [scores.f for scores in evaluate(SETS, SHIPPED)], lambda rgb: SHIPPED(rgb).mask),
+        ("Patch size 1", [scores.f for scores in evaluate(SETS, per_pixel)], lambda rgb: per_pixel(rgb).mask),
+        ("scikit-learn", [sklearn_f(forest, name) for name in SETS], lambda rgb: sklearn_mask(forest, rgb)),
+    ]
+    times = [float(time_each(function, frames).mean()) for _, _, function in rows]
+    print_table(
+        ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Times as long"),
+        [(name, *scores, ms, ms / times[0]) for (name, scores, _), ms in zip(rows, times, strict=True)],
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        kept = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+        compare_training(kept)
+        compare_prediction(kept)

@@ -1,0 +1,134 @@
+"""The default model's method: a network locates each hand, and the forest zooms in on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from handforest.boxes import Box
+from handforest.errors import ModelError
+from handforest.features.resample import scale_size
+from handforest.locating.head import Head, describe, n_inputs
+from handforest.locating.method import Method, Region
+from handforest.locating.network import CELL, Network, input_size
+from handforest.locating.zoomed import CHANNELS, ZoomedHand
+from handforest.schema import Schema
+from handforest.settings import Settings
+
+_FAINT, _SURE = 0.1, 0.4  # a hand's box spans the cells above the first, around a cell above the second
+_CONTEXT = 2  # cells around a hand's box that a closer look takes in
+_LEAST_GAIN = 1.4  # the magnification that is worth a closer look
+_LEAST_KEPT = 0.4  # a closer look that finds less of the hand than this has lost its bearings
+_CLOSER_WEIGHT = 0.65  # against the first look, which saw more of the scene
+
+
+class View(NamedTuple):
+    """One look at a frame or at a part of it."""
+
+    box: Box  # in the frame
+    maps: np.ndarray  # as in `Cells`
+    hands: list[Box]  # of cells
+
+
+class Zoom(Schema):
+    """How large things are when the locator and the forest see them."""
+
+    frame_area: int = Field(320 * 192, ge=32**2, le=1024**2)  # pixels of the frame that the locator sees
+    closer_area: int = Field(160**2, ge=0, le=512**2)  # and of a small hand that it looks at again
+    region_area: int = Field(112**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
+    least: float = Field(6, ge=2, le=16)  # working pixels to one of the locator's cells
+    most: float = Field(12, ge=2, le=32)
+
+
+@dataclass(frozen=True, eq=False)
+class Located(Method):
+    name = "hands"
+    kind = "colour"
+    channels = CHANNELS
+
+    zoom: Zoom
+    network: Network
+    head: Head | None = None
+    memory: np.ndarray | None = None  # (N, D + 1) float16: `describe`d cells that teaching must not forget
+
+    def regions(self, image: np.ndarray, settings: Settings) -> list[Region]:
+        return [self._region(image, view, cells) for view in self.views(image) for cells in view.hands]
+
+    def views(self, rgb: np.ndarray) -> list[View]:
+        """The whole frame, then each closer look."""
+        frame = Box(0, 0, rgb.shape[1], rgb.shape[0])
+        maps = self.look(rgb, self.zoom.frame_area)
+        large: list[Box] = []
+        views = [View(frame, maps, large)]
+        for cells in hand_boxes(maps[0]):
+            if closer := self._look_closer(rgb, views[0], cells):
+                views.append(closer)
+            else:
+                large.append(cells)
+        return views
+
+    def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box) -> View | None:
+        """Run the locator again on a hand so small that its fingers fall between the cells."""
+        grid = whole.maps.shape[1:]
+        around = cells.grown(_CONTEXT, grid)
+        if around.area * (CELL * _LEAST_GAIN) ** 2 > self.zoom.closer_area:
+            return None
+        box = around.mapped(grid, whole.box)
+        second = self.look(rgb[box.slices], self.zoom.closer_area)
+        closer_grid = Box(0, 0, *second.shape[:0:-1])
+        first = np.array([cv2.resize(plane, closer_grid.size) for plane in whole.maps[:, *around.slices]])
+        own = cells._replace(x=cells.x - around.x, y=cells.y - around.y).mapped(
+            around.size[::-1], closer_grid
+        )
+        if second[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
+            return None
+        maps = _CLOSER_WEIGHT * second + (1 - _CLOSER_WEIGHT) * first
+        return View(box, maps, hand_boxes(maps[0], own))
+
+    def look(self, rgb: np.ndarray, area: float) -> np.ndarray:
+        """The locator's (5, h, w) maps of an image, with any correction that was taught."""
+        cells = self.network.run(rgb, input_size((rgb.shape[1], rgb.shape[0]), area))
+        if self.head:
+            cells.maps[0] = self.head.chance(describe(cells))
+        return cells.maps
+
+    def _region(self, rgb: np.ndarray, view: View, cells: Box) -> Region:
+        box = cells.mapped(view.maps.shape[1:], view.box)
+        zoom = min(max((self.zoom.region_area / cells.area) ** 0.5, self.zoom.least), self.zoom.most)
+        levels = (view.maps[:, *cells.slices] * 255 + 0.5).astype(np.uint8)
+        return ZoomedHand(box, scale_size(cells.size, zoom), rgb[box.slices], levels)
+
+    def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        arrays = {"locator.onnx": np.frombuffer(self.network.onnx, np.uint8)}
+        if self.memory is not None:
+            arrays["memory"] = self.memory
+        return self.zoom.model_dump(), arrays | (self.head.to_arrays() if self.head else {})
+
+    @classmethod
+    def load(cls, options: Any, arrays: Mapping[str, np.ndarray]) -> Self:
+        if "locator.onnx" not in arrays:
+            raise ModelError("the locator is missing")
+        network, memory = Network(arrays["locator.onnx"].tobytes()), arrays.get("memory")
+        if memory is not None and memory.shape[1:] != (n_inputs(network.n_features) + 1,):
+            raise ModelError("the memory of training cells is misshapen")
+        head = Head.from_arrays(arrays, network.n_features) if "head/hidden" in arrays else None
+        return cls(Zoom.check(options), network, head, memory)
+
+
+def hand_boxes(chance: np.ndarray, within: Box | None = None) -> list[Box]:
+    """Boxes of cells around the hands in the locator's map, with a cell to spare on each side."""
+    within = within or Box(0, 0, *chance.shape[::-1])
+    searched = chance[within.slices]
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats((searched > _FAINT).view(np.uint8))
+    boxes: list[Box] = []
+    for piece in sorted(set(pieces[searched > _SURE].tolist())):
+        x, y, width, height, _ = stats[piece].tolist()
+        box = Box(within.x + x, within.y + y, width, height).grown(1, chance.shape)
+        while other := next((b for b in boxes if b.union(box).area <= b.area + box.area), None):
+            boxes.remove(other)  # one region costs less than these two
+            box = box.union(other)
+        boxes.append(box)
+    return boxes

@@ -1,0 +1,93 @@
+"""Train the default model: first the locator, then the forest on the regions that it finds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from handforest.errors import InputError, ModelError
+from handforest.features.probes import channel_probes, contrast_probes, rival_probes
+from handforest.features.resample import resize_labels, scale_size
+from handforest.forest.patches import Example, draw_weighted
+from handforest.forest.route import margin_for
+from handforest.forest.trees import Forest, probe_reach
+from handforest.locating.located import Located, Zoom
+from handforest.locating.method import Region
+from handforest.locating.network import Network
+from handforest.locating.zoomed import GUESS, GUIDED, LIKELIHOOD, LUV, PART_MAPS
+from handforest.model.store import load_model
+from handforest.training.augment import Augmentation, augment
+from handforest.training.cells import remember
+from handforest.training.locator.recipe import LocatorRecipe
+from handforest.training.recipe import Job, Recipe
+from handforest.training.trees import draw_frames, grow_forest
+
+
+class HandsRecipe(Recipe):
+    kind = "colour"
+
+    locator: LocatorRecipe | None = None  # without it, the shipped locator is reused
+    zoom: Zoom = Field(default_factory=Zoom)
+    reach: int = Field(4, ge=1, le=32)  # of the probes, in channel pixels
+    frames: int = Field(800, ge=1, le=100_000)  # drawn for each tree; memory grows with it
+    augment: Augmentation = Field(default_factory=Augmentation)
+    # How often a patch is centred on background, thumb, finger, palm, forearm and unnamed hand.
+    balance: tuple[PositiveFloat, ...] = Field((1, 8, 2, 1, 1, 0.7), min_length=6, max_length=6)
+    memory: int = Field(12_000, ge=100, le=1_000_000)  # cells that the model keeps for teaching
+
+    def probes(self) -> np.ndarray:
+        return np.concatenate(
+            [
+                channel_probes(LUV, self.reach, 4),
+                contrast_probes(LUV, self.reach, 2),
+                channel_probes([GUESS, *PART_MAPS], self.reach, 2),
+                rival_probes(PART_MAPS, self.reach, 3),
+                channel_probes([LIKELIHOOD, *GUIDED], self.reach),
+                rival_probes([GUESS, LIKELIHOOD, *GUIDED], self.reach, 3),
+            ]
+        )
+
+    def train(self, job: Job) -> tuple[Located, Forest]:
+        method = Located(self.zoom, self._network(job))
+        probes, n_frames = self.probes(), min(self.frames, 8 * len(job.samples))
+
+        def examples(rng: np.random.Generator) -> Iterator[Example]:
+            for sample in draw_frames(job.samples, n_frames, rng):
+                rgb, labels = augment(*sample.read_colour(), self.augment, rng)
+                regions = method.regions(rgb, self.defaults)
+                for region in regions:
+                    count = -(-self.forest.patches // (n_frames * len(regions)))
+                    yield self.example(region, labels[region.box.slices], probe_reach(probes), count, rng)
+
+        forest = grow_forest(examples, probes, self.forest, self.seed, job.checkpoints, job.progress)
+        return replace(method, memory=remember(method, job.samples, self.memory, self.seed)), forest
+
+    def example(
+        self, region: Region, labels: np.ndarray, reach: int, count: int, rng: np.random.Generator
+    ) -> Example:
+        """Patches are drawn by `balance`, and more where the guided guess leaves doubt."""
+        shrink, margin = self.forest.shrink, margin_for(reach)
+        size = scale_size(region.size, 1, shrink)
+        labels, stack = resize_labels(labels, size), region.stack(size, shrink, margin)
+        guess = resize_labels(stack[GUIDED.start, margin:-margin, margin:-margin], size)
+        weights = np.pad(self.balance, (0, 250))[labels] * np.where((guess > 8) | (labels > 0), 1, 0.15)
+        return Example(stack, margin, labels, draw_weighted(weights, count, rng))
+
+    def _network(self, job: Job) -> Network:
+        if job.locator and job.locator.lower().endswith(".onnx"):
+            return Network(Path(job.locator).read_bytes())
+        if job.locator or self.locator is None:
+            donor = load_model(job.locator or "hands")
+            if not isinstance(donor.method, Located):
+                raise ModelError(f"the model '{donor.name}' has no locator")
+            return donor.method.network
+        try:
+            from handforest.training.locator.train import train_locator
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"training a locator needs {error.name}: install the extra with pip install '.[locator]', "
+                "or reuse the shipped one with --locator hands"
+            ) from None
+        return Network(train_locator(self.locator, job.data, job.checkpoints, self.seed, job.progress))
