@@ -1,8 +1,10 @@
 """Starting Qt and the window, and ending the process when it closes."""
 
+import gc
 import os
 import signal
 import sys
+from functools import cache
 from typing import Any
 
 from PyQt5.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
@@ -43,6 +45,7 @@ def open_window(
         session.devices.search(open_first=True)
     else:
         session.player.open(spec, **options or {})
+    session.screen.changed.connect(lambda: session.screen.has_result and _settle_memory())
     window.show()
     return window
 
@@ -60,6 +63,12 @@ def run(*request: Any) -> None:
     sys.excepthook = sys.__excepthook__
     if not window.session.join(CLOSING_SECONDS):
         os._exit(0)  # a compiler or a driver cannot be interrupted, and all files are written
+
+
+@cache
+def _settle_memory() -> None:
+    """Hide all that has been loaded from the garbage collector, whose full pass would cost three frames."""
+    gc.freeze()
 
 
 def _exit_if_fatal(level: QtMsgType, context: QMessageLogContext, message: str | None) -> None:

@@ -1,6 +1,7 @@
 """Commands that ask the user something first."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt5.QtCore import QUrl
 from PyQt5.QtGui import QDesktopServices
@@ -13,6 +14,9 @@ from handforest.sources import RECORDING_SUFFIXES
 from handforest_app.window.state.capture import is_address
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.depth_dialog import DepthDialog
+
+if TYPE_CHECKING:
+    from handforest.inspection import Usage
 
 
 def open_file(window: QWidget, session: Session) -> None:
@@ -73,17 +77,21 @@ def show_labels(window: QWidget, session: Session) -> None:
 
 
 def show_usage(window: QWidget, session: Session) -> None:
-    from handforest_app.window.widgets.usage_dialog import UsageDialog  # pyqtgraph is slow to import
+    if not (choice := session.tuning.current):
+        return
+    model = choice.segmenter.model
 
-    if choice := session.tuning.current:
-        model = choice.segmenter.model
+    def count(progress: Progress) -> "Usage":
+        from handforest.inspection import feature_usage
 
-        def count(progress: Progress) -> object:
-            from handforest.inspection import feature_usage
+        return feature_usage(model)
 
-            return feature_usage(model)
+    def show(usage: "Usage") -> None:
+        from handforest_app.window.widgets.usage_dialog import UsageDialog
 
-        session.jobs.start("usage", count, lambda usage: UsageDialog(window, model.name, usage).show())
+        UsageDialog(window, model.name, usage).show()
+
+    session.jobs.start("usage", count, show, "Counting features")
 
 
 def ask_folder(window: QWidget, title: str, start: str) -> Path | None:

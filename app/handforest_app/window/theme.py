@@ -94,6 +94,13 @@ def to_pixmap(rgb: np.ndarray) -> QPixmap:
     return QPixmap.fromImage(wrap(bgra).copy())
 
 
+def untinted(pixmap: QPixmap) -> QIcon:
+    """An icon that keeps its colours when its item is selected."""
+    picture = QIcon(pixmap)
+    picture.addPixmap(pixmap, QIcon.Selected)
+    return picture
+
+
 @cache
 def _icon_sheet() -> bytes:
     return (_ASSETS / "icons.svg").read_bytes()

@@ -6,36 +6,51 @@ import numpy as np
 from handforest.errors import InputError
 from handforest.labels import Part, is_hand
 
-WORKING_SIDE = 640  # GrabCut runs on a copy whose long side is at most this
+WORKING_SIDE = 480  # GrabCut runs on a copy whose long side is at most this
 ITERATIONS = 3
-REACH = 0.02  # of the long side: how far hand is first guessed around a stroke, and background labelled
+# Distances, as shares of the frame's long side.
+GUESS_REACH = 0.1  # this near a stroke, pixels of its colour start as hand
+REACH = 0.15  # nothing farther from a stroke is labelled
+BAND = 0.02  # this much background is labelled around a hand
+LIKENESS = 4.0  # a pixel has the strokes' colour within this many standard deviations
+LEAST_VARIANCE = (25.0, 2.0, 2.0)  # in L, a and b: a short stroke sees only part of a hand's shading
 
 
-def grab_cut(picture: np.ndarray, labels: np.ndarray, prediction: np.ndarray) -> np.ndarray:
+def grab_cut(picture: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Propose labels for each hand that has a stroke on it, and for a band of background around it.
 
     `picture` is (H, W, 3) uint8. All else stays unknown, so a hand without a stroke never becomes background.
+    The model's prediction is not consulted, since the user paints where it is wrong.
     """
     strokes = is_hand(labels)
     if not strokes.any():
-        raise InputError("paint a stroke on each hand first, and one on anything that it should leave out")
-    reach = REACH * max(labels.shape)
-    predicted = is_hand(prediction)
-    guess = np.where(predicted | _near(strokes, reach), cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+        raise InputError("Paint a stroke along each hand first, and one on anything that should be left out")
+    distance = _distance_to(strokes)
+    guessed = distance < GUESS_REACH
+    guessed[guessed] = _alike(picture[guessed], picture[strokes])
+    guess = np.where(guessed, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
     guess[strokes] = cv2.GC_FGD
-    guess[labels == int(Part.BACKGROUND)] = cv2.GC_BGD
+    guess[(labels == int(Part.BACKGROUND)) | (distance > REACH)] = cv2.GC_BGD
     foreground = (_cut(picture, guess) | strokes) & (guess != cv2.GC_BGD)
 
     _, pieces = cv2.connectedComponents(foreground.view(np.uint8))
     hands = np.isin(pieces, np.unique(pieces[strokes]))
     proposal = np.full_like(labels, Part.UNKNOWN)
-    proposal[_near(hands, reach) & ~foreground] = Part.BACKGROUND
-    proposal[hands] = np.where(predicted, prediction, int(Part.HAND))[hands]
+    proposal[(_distance_to(hands) < BAND) & ~foreground & (distance < REACH - BAND)] = Part.BACKGROUND
+    proposal[hands] = Part.HAND
     return proposal
 
 
-def _near(mask: np.ndarray, distance: float) -> np.ndarray:
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) <= distance
+def _distance_to(mask: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) / max(mask.shape)
+
+
+def _alike(pixels: np.ndarray, examples: np.ndarray) -> np.ndarray:
+    """Which of (N, 3) RGB pixels lie within `LIKENESS` of the examples' mean, by Mahalanobis distance."""
+    lab, known = (cv2.cvtColor(each[None], cv2.COLOR_RGB2Lab)[0] for each in (pixels, examples))
+    offsets = lab - known.mean(0)
+    precision = np.linalg.inv(np.cov(known.T, bias=True) + np.diag(LEAST_VARIANCE))
+    return ((offsets @ precision) * offsets).sum(1) < LIKENESS**2
 
 
 def _cut(picture: np.ndarray, guess: np.ndarray) -> np.ndarray:
@@ -43,7 +58,7 @@ def _cut(picture: np.ndarray, guess: np.ndarray) -> np.ndarray:
     height, width = guess.shape
     scale = min(1.0, WORKING_SIDE / max(height, width))
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    classes = cv2.resize(guess, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    classes: np.ndarray = cv2.resize(guess, size, interpolation=cv2.INTER_NEAREST_EXACT)
     if np.ptp(classes & 1) == 0:  # the low bit is set in both foreground classes
         raise InputError("GrabCut needs to see both hand and background: paint a wider stroke on each")
     small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)

@@ -92,6 +92,10 @@ class Inference(threading.Thread):
         self._lanes: dict[Any, _Lane] = {}
 
     @property
+    def shot(self) -> Shot | None:
+        return self._wanted[0]
+
+    @property
     def setup(self) -> Setup:
         return self._wanted[1]
 

@@ -121,7 +121,7 @@ class LabelBook:
         self.changed.emit()
 
         def read(progress: Progress) -> dict[str, np.ndarray]:
-            thumbnails = {}
+            thumbnails: dict[str, np.ndarray] = {}
             for name in names:
                 progress("Reading labels", len(thumbnails), len(names))
                 with suppress(HandforestError):  # it is named when it is revisited or taught

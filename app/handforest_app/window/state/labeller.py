@@ -137,9 +137,7 @@ class Labeller:
                 page.sheet.accept(proposal)
                 self._commit()
 
-        self._jobs.start(
-            "grabcut", lambda _: grab_cut(page.backdrop, labels, page.sheet.prediction), apply, "GrabCut"
-        )
+        self._jobs.start("grabcut", lambda _: grab_cut(page.backdrop, labels), apply, "GrabCut")
 
     def undo(self) -> None:
         if self.corners:

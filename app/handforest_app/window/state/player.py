@@ -29,13 +29,13 @@ class Player:
         self.first: Frame | None = None
         self.playing = False
         self.position = 0  # the frame on screen, or the one being sought
+        self.seeking = False
         self._post = post
         self._notices = notices
         self._jobs = jobs
         self._preferences = preferences
         self._screen = screen
         self._capture: Capture | None = None
-        self._seeking = False
         preferences.changed.connect(self._apply_preferences)
         screen.changed.connect(self._follow_screen)
 
@@ -59,7 +59,7 @@ class Player:
         if self._capture:
             self._capture.stop()
         self._capture = self.spec = self.source = self.first = None
-        self.playing, self.position, self._seeking = False, 0, False
+        self.playing, self.position, self.seeking = False, 0, False
         self._notices.clear("source")
         self._screen.clear()
         self.changed.emit()
@@ -74,7 +74,7 @@ class Player:
 
     def seek(self, index: int) -> None:
         if self._capture and self.length:
-            self.position, self._seeking = min(max(index, 0), self.length - 1), True
+            self.position, self.seeking = min(max(index, 0), self.length - 1), True
             self._capture.control(seek=self.position)
             self.changed.emit()
 
@@ -94,8 +94,8 @@ class Player:
     def _follow_screen(self) -> None:
         if (picture := self._screen.picture) and picture.shot.in_source:
             index = picture.shot.frame.index
-            if not self._seeking or index == self.position or (self.playing and picture.shot.playing):
-                self.position, self._seeking = index, False
+            if not self.seeking or index == self.position or (self.playing and picture.shot.playing):
+                self.position, self.seeking = index, False
 
     def _on_opened(self, source: Source, first: Frame) -> None:
         reconnected, self.source = self.source is not None, source

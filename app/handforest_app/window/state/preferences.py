@@ -25,9 +25,9 @@ class Remembered(pydantic.BaseModel):
     style: Style = Style()
     mirror: bool = False
     loop: bool = True
-    speed: float = Field(1.0, ge=SPEEDS[0], le=SPEEDS[-1])
+    speed: float = Field(default=1.0, ge=SPEEDS[0], le=SPEEDS[-1])
     resolution: tuple[int, int] | None = None
-    brush: int = Field(16, ge=BRUSH_RANGE[0], le=BRUSH_RANGE[1])  # the width, in pixels of the frame
+    brush: int = Field(default=16, ge=BRUSH_RANGE[0], le=BRUSH_RANGE[1])  # wide, in the frame's pixels
     formats: tuple[str, ...] = ("overlay",)
     geometry: str = ""
     recent: tuple[str, ...] = ()  # files and folders only, since an address may hold a password

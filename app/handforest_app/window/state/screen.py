@@ -21,6 +21,10 @@ class Screen:
         self._oldest = 0  # the serial below which a picture comes too late
         self._failure = ""
 
+    @property
+    def has_result(self) -> bool:
+        return bool(self.picture and self.picture.panes[-1].result)
+
     def clear(self) -> None:
         """Forget the last source's frames, also those still on their way."""
         self.inference.submit(None)
@@ -68,5 +72,5 @@ class Screen:
             self._post(self._after_compiling)
 
     def _after_compiling(self) -> None:
-        if not self.inference.compiling and self.picture and self.picture.panes[-1].result is not None:
+        if not self.inference.compiling and self.has_result:
             self._notices.clear("compiling")

@@ -41,7 +41,6 @@ class ExportDialog(QDialog):
             self.items[name] = item = QListWidgetItem(f"{name}: {form.description}", self.formats)
             item.setCheckState(CHECKED if name in now.formats else UNCHECKED)
         self.formats.setWordWrap(True)
-        self.formats.setSpacing(2)
         self.formats.setCurrentRow(0)
         self.folder = QLineEdit(now.export_folder or str(platformdirs.user_videos_path() / "handforest"))
         browse = QPushButton("&Browse…")

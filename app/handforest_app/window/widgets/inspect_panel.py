@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtGui import QIcon, QPixmap
+from PyQt5.QtGui import QPixmap
 from PyQt5.QtWidgets import QComboBox, QLabel, QTreeWidget, QTreeWidgetItem, QWidget
 
 from handforest.labels import PALETTE
@@ -90,7 +90,7 @@ class InspectPanel(QWidget):
             grey = np.repeat(tree.probability[..., None], 3, axis=2)
             gap = np.full((len(grey), 1, 3), 90, np.uint8)
             item = QTreeWidgetItem(self.trees, [f"Tree {number}: {tree.probability.mean() / 255:.0%} hand"])
-            item.setIcon(0, QIcon(_blocky(np.hstack([grey, gap, PALETTE[tree.parts]]), LEAF_SIDE)))
+            item.setIcon(0, theme.untinted(_blocky(np.hstack([grey, gap, PALETTE[tree.parts]]), LEAF_SIDE)))
             for step in tree.steps:
                 QTreeWidgetItem(item, [step]).setToolTip(0, step)
 

@@ -1,4 +1,8 @@
-"""The look of every plot. pyqtgraph is slow to import, so import this only when a plot is shown."""
+"""The look of every plot.
+
+pyqtgraph is slow to import, so import this only when a plot is first shown, and only on Qt's thread:
+sip crashes if one thread loads a Qt module while another handles an event.
+"""
 
 import pyqtgraph as pg
 

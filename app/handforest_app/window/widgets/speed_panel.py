@@ -23,7 +23,7 @@ class SpeedPanel(QWidget):
         self._drawn = 0.0
         self.plots: SpeedPlots | None = None
         self.setLayout(column())
-        self._meter.changed.connect(self._refresh)
+        session.meter.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.plots is None:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PyQt5.QtCore import QSignalBlocker, QSize, Qt
-from PyQt5.QtGui import QIcon
 from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from handforest_app.window import theme
@@ -28,9 +27,13 @@ class Strip(QWidget):
         frames.setIconSize(THUMBNAIL)
         frames.setFixedHeight(THUMBNAIL.height() + 22)
         frames.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        frames.currentItemChanged.connect(lambda item: item and session.labeller.revisit(item.data(NAME)))
+        frames.currentItemChanged.connect(self._revisit)
         self.setLayout(row(frames, tool_button(commands["delete"]), margins=(8, 4, 8, 0)))
         session.changed.connect(self._refresh)
+
+    def _revisit(self, item: QListWidgetItem | None) -> None:
+        if item is not None:
+            self._session.labeller.revisit(item.data(NAME))
 
     def _refresh(self) -> None:
         thumbnails, labeller = self._session.book.thumbnails, self._session.labeller
@@ -47,6 +50,6 @@ class Strip(QWidget):
             for index, name in enumerate(self._shown):
                 if (thumbnail := thumbnails[name]) is not None and thumbnail is not self._shown[name]:
                     self._shown[name] = thumbnail
-                    self.frames.item(index).setIcon(QIcon(theme.to_pixmap(thumbnail)))
+                    self.frames.item(index).setIcon(theme.untinted(theme.to_pixmap(thumbnail)))
             name = labeller.page.name if labeller.page else ""
             self.frames.setCurrentRow(list(self._shown).index(name) if name in self._shown else -1)

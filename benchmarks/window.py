@@ -1,0 +1,178 @@
+"""The real window on a 720p clip: frame rate, delay, controls, idling and start-up.
+
+    python benchmarks/window.py [MODEL]
+
+On Linux with no display it runs itself under a 1366x768 Xvfb.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from handforest_app.window.widgets.main_window import MainWindow
+
+SIZE = 1280, 720
+PLAY_SECONDS = 15
+REPEATS = 60
+
+
+def wait(seconds: float) -> None:
+    from PyQt5.QtCore import QEventLoop, QTimer
+
+    loop = QEventLoop()
+    QTimer.singleShot(round(1e3 * seconds), loop.quit)
+    loop.exec()
+
+
+def until_painted(window: "MainWindow", act: Callable[[], object], shown: Callable[[], object]) -> float:
+    """The seconds from `act` to the end of the first painting after which `shown` holds."""
+    from PyQt5.QtCore import QEventLoop
+
+    loop, painted = QEventLoop(), window.stage.panes.canvas.painted
+    connection = painted.connect(lambda _: loop.quit() if shown() else None)
+    start = time.perf_counter()
+    act()
+    loop.exec()
+    painted.disconnect(connection)
+    return time.perf_counter() - start
+
+
+def await_overlay(window: "MainWindow") -> None:
+    screen = window.session.screen
+    until_painted(window, lambda: None, lambda: screen.has_result)
+
+
+def spread(seconds: list[float]) -> str:
+    import numpy as np
+
+    return "{:.1f} ms, {:.1f} ms".format(*np.percentile(seconds, [50, 99]) * 1e3)
+
+
+def row(what: str, result: str) -> None:
+    print(f"| {what} | {result} |", flush=True)
+
+
+def write_clip(path: Path) -> None:
+    """Three real clips, enlarged to 1280x720; without the datasets, the demo."""
+    import cv2
+
+    import handforest
+    from handforest.exporting.encoding import H264, Encoder, create_video
+    from handforest.files import data_folder
+
+    specs = sorted((data_folder() / "video").glob("technique2-*.mp4"))[:3] or ["demo:colour"]
+    with create_video(path, H264.container) as container:
+        encoder = Encoder(container, H264, SIZE, 30, threads=0)
+        for index, frame in enumerate(frame for spec in specs for frame in handforest.open(spec)):
+            encoder.add(cv2.resize(frame.rgb, SIZE), index / 30)
+        encoder.finish()
+
+
+def play(window: "MainWindow", what: str) -> None:
+    from handforest_app.window.state.meter import frame_rate
+
+    meter = window.session.meter
+    wait(1.5)
+    meter.reset()
+    wait(PLAY_SECONDS)
+    readings = list(meter.readings)
+    row(what, f"{frame_rate(readings):.1f} fps, {meter.dropped} of {len(readings) + meter.dropped} dropped")
+    row("&emsp;capture to painted overlay", spread([reading.delay for reading in readings]))
+
+
+def repeat(window: "MainWindow", what: str, act: Callable[[int], object]) -> None:
+    session, times = window.session, []
+
+    def shown() -> bool:
+        picture = session.screen.picture
+        return bool(
+            picture and picture.setup == session.screen.inference.setup and not session.player.seeking
+        )
+
+    for step in range(REPEATS):
+        wait(0.02 + step % 7 * 0.005)  # at any moment between two frames
+        times.append(until_painted(window, lambda step=step: act(step), shown))
+    row(what, spread(times))
+
+
+def measure_window(clip: Path, model: str | None) -> None:
+    from handforest_app.window.launch import open_window, start_qt
+
+    _app = start_qt()
+    window = open_window(clip, {}, model)
+    session, threshold = window.session, window.side_bar.tune.threshold.slider
+    await_overlay(window)
+    row(f"720p at 30 fps, model `{session.tuning.current.name}`", "Result (times: median, 99th percentile)")
+    print("|---|---|")
+    play(window, "Playing")
+    window.side_bar.setCurrentIndex(3)
+    play(window, "Playing with the speed plots open")
+    window.side_bar.setCurrentIndex(0)
+    repeat(window, "Slider to its effect, playing", lambda step: threshold.setValue(40 + step % 20))
+    session.player.play(False)
+    repeat(window, "Slider to its effect, paused", lambda step: threshold.setValue(40 + step % 20))
+    repeat(
+        window,
+        "Seek to a painted overlay",
+        lambda step: session.player.seek(step * 137 % session.player.length),
+    )
+
+    wait(1)
+    cpu = time.process_time()
+    wait(4)
+    row("Paused", f"{(time.process_time() - cpu) / 4:.2%} of a core")
+
+    window.side_bar.setCurrentIndex(1)
+    session.labeller.press((100, 300))
+    repeat(window, "Brush move to painted", lambda step: session.labeller.drag((100 + 15 * step, 300)))
+    window.close()
+    session.join(10)
+
+
+def start_once(clip: Path, model: str | None, launched: float) -> None:
+    """In a new process: print the seconds to the first picture and overlay, and the pictures between."""
+    from handforest_app.cli.main import build_app
+
+    build_app()
+    from handforest_app.window.launch import open_window, start_qt
+
+    _app = start_qt()
+    window, times = open_window(clip, {}, model), []
+    window.stage.panes.canvas.painted.connect(lambda _: times.append(time.time() - launched))
+    await_overlay(window)
+    print(times[0], times[-1], len(window.session.meter.readings))
+    window.close()
+    window.session.join(60)
+
+
+def measure_start(clip: Path, model: str | None, what: str, **environment: str) -> None:
+    command = [sys.executable, __file__, "--start", str(clip), model or "", str(time.time())]
+    output = subprocess.check_output(command, env=os.environ | environment, text=True)
+    picture, overlay, count = map(float, output.split())
+    rate = count / (overlay - picture) if overlay > picture else 0
+    row(what, f"picture after {picture:.1f} s, overlay after {overlay:.1f} s, {rate:.0f} fps between")
+
+
+def main(args: list[str]) -> None:
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        os.execvp("xvfb-run", ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", sys.executable, *sys.argv])
+    if args[:1] == ["--start"]:
+        start_once(Path(args[1]), args[2] or None, float(args[3]))
+        return
+    model = args[0] if args else None
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HANDFOREST_HOME"] = folder
+        write_clip(clip := Path(folder) / "clip.mp4")
+        measure_window(clip, model)
+        measure_start(clip, model, "Warm start")
+        measure_start(clip, model, "First start, while kernels compile", NUMBA_CACHE_DIR=f"{folder}/kernels")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
