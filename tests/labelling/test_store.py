@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -30,13 +32,14 @@ def test_another_picture_at_the_same_position_gets_another_name(tmp_path):
 
 
 def test_a_save_that_fails_halfway_leaves_the_last_one(tmp_path, monkeypatch):
-    def fail(image, path, *args, **kwargs):
-        path.write_bytes(b"\x89PNG")
+    def fail(path, content):
+        with path.open("wb") as file:
+            file.write(content[:9])
         raise OSError("No space left on device")
 
     store = LabelStore(tmp_path, "colour")
     store.save("old", FRAME, LABELS)
-    monkeypatch.setattr(Image.Image, "save", fail)
+    monkeypatch.setattr(Path, "write_bytes", fail)
     for name in ("old", "new"):
         with pytest.raises(OSError, match="No space"):
             store.save(name, FRAME, LABELS * 0)

@@ -67,3 +67,36 @@ def test_the_unit_is_asked_for_and_kept_with_the_labels(start, depth, tmp_path):
     saved, labels = sample.read()
     assert (saved.metres_per_unit, saved.fx) == (0.0005, 400)
     assert np.array_equal(saved.array, depth.array) and labels[100, 150] == 5
+
+
+def test_a_realsense_is_chosen_by_serial_recorded_and_replayed(start, tmp_path):
+    pytest.importorskip("pyrealsense2")
+    from handforest.sources import realsense
+    from software_realsense import SoftwareCamera
+
+    cameras = [SoftwareCamera("111", unit=0.001), SoftwareCamera("222", unit=0.000125)]
+    for camera in cameras:
+        camera.plug_in(realsense.context())
+    try:
+        user = start("demo")
+        user.session.preferences.set(capture_folder=str(tmp_path))
+        menu = user.window.menus.cameras
+        menu.aboutToShow.emit()
+        user.wait(lambda: user.session.devices.found)
+        [action] = [action for action in menu.actions() if "222" in action.text()]
+        action.trigger()
+        assert user.settle().shot.frame.depth.metres_per_unit == pytest.approx(0.000125)
+
+        user.press("Ctrl+Shift+R")
+        user.wait(lambda: user.session.devices.recording_depth)
+        user.session.meter.reset()
+        user.wait(lambda: len(user.session.meter.readings) > 5)
+        user.press("Ctrl+Shift+R")
+        user.wait(lambda: user.notices("Saved"))
+        user.session.player.open(*tmp_path.glob("*.db3"))
+        assert user.settle().shot.frame.depth and user.session.player.length > 3
+        user.close()
+    finally:
+        for camera in cameras:
+            camera.unplug()
+        realsense.context.cache_clear()

@@ -2,8 +2,8 @@
 
 import cv2
 import numpy as np
-from handforest.inspection import channel_images
 
+from handforest.inspection import channel_images
 from handforest_app.window.widgets.usage_dialog import UsageDialog
 
 
@@ -16,11 +16,14 @@ def test_a_click_shows_each_trees_path(paused):
     explanation, trees = paused.session.inspector.explanation, paused.side_bar.inspect.trees
     left, top, width, height = explanation.box
     assert left <= x < left + width and top <= y < top + height
-    assert trees.topLevelItemCount() == len(explanation.trees) > 1
-    assert trees.topLevelItem(0).child(0).text(0) == explanation.trees[0].steps[0]
+    assert trees.count() == len(explanation.trees) > 1
+    paused.click(trees.viewport(), trees.visualItemRect(trees.item(1)).center())
+    path = paused.side_bar.inspect.path.toPlainText().splitlines()
+    assert [line.partition(". ")[2] for line in path] == explanation.trees[1].steps
+    paused.press("Esc")
 
     paused.press("Space")
-    paused.wait(lambda: trees.topLevelItemCount() == 0)
+    paused.wait(lambda: trees.count() == 0)
 
 
 def test_channels_uncertainty_and_regions_replace_the_overlay(paused):

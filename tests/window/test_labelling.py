@@ -80,7 +80,7 @@ def test_the_strip_revisits_and_deletes(user):
     user.drag((50, 150), (90, 150))
     assert len(saved(user)) == 2
 
-    strip = user.window.stage.strip.frames
+    strip = user.side_bar.label.strip.frames
     [item] = [item for item in map(strip.item, range(2)) if item.data(Qt.UserRole) == first.name]
     user.click(strip.viewport(), strip.visualItemRect(item).center())
     user.settle()

@@ -145,16 +145,16 @@ def test_the_keyboard_reaches_every_control(paused):
     assert paused.session.player.position == 3
 
 
-def test_the_window_fits_1366_by_768_also_at_200_percent(qapp, clip):
+def test_the_window_fits_1366_by_768_also_at_200_percent(qapp):
     script = """
-import sys
-from pathlib import Path
+from PyQt5.QtCore import QEventLoop
 from handforest_app.window.launch import open_window, start_qt
 
 app = start_qt()
-window = open_window(Path(sys.argv[1]))
-while not window.session.screen.picture:
-    app.processEvents()
+window = open_window("demo")
+window.session.preferences.set_style(on_depth=True)
+while not window.session.tuning.current:
+    app.processEvents(QEventLoop.WaitForMoreEvents)
 for tab in range(3):
     window.side_bar.setCurrentIndex(tab)
     app.processEvents()
@@ -163,4 +163,4 @@ window.close()
 window.session.join(600)
 """
     environment = os.environ | {"QT_SCALE_FACTOR": "2"}
-    subprocess.run([sys.executable, "-c", script, clip], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)

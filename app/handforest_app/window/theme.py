@@ -28,7 +28,7 @@ COLOURS = {
 _ROLES = {
     "panel": (QPalette.Window,),
     "stage": (QPalette.HighlightedText,),
-    "raised": (QPalette.Base, QPalette.AlternateBase, QPalette.Button),
+    "raised": (QPalette.Base, QPalette.AlternateBase, QPalette.Button, QPalette.Light),
     "text": (QPalette.WindowText, QPalette.Text, QPalette.ButtonText),
     "accent": (QPalette.Highlight, QPalette.Link),
     "faint": (QPalette.PlaceholderText,),

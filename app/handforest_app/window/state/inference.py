@@ -141,8 +141,9 @@ class Inference(threading.Thread):
         segmenters = [each for each in setup.segmenters if fits(each.model.kind, shot.frame)]
         if not segmenters:
             return _bare(shot, setup)
-        kept = {each: lane for each, lane in self._lanes.items() if lane.run is shot.run}
-        self._lanes = {each: kept.get(each) or _Lane(each, shot.run) for each in segmenters}
+        run = None if setup.layers.alone else shot.run
+        kept = {each: lane for each, lane in self._lanes.items() if lane.run is run}
+        self._lanes = {each: kept.get(each) or _Lane(each, run) for each in segmenters}
         results = [self._lanes[each].result(shot) for each in segmenters]
         start = time.perf_counter()
         panes = tuple(

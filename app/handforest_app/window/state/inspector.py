@@ -23,7 +23,7 @@ class Inspector:
         self.pane = -1  # which pane was clicked
         self.explanation: Explanation | None = None  # None also for a point outside every region
         self.channels: list[str] = []
-        self._layers = Layers()
+        self._layers = Layers(alone=True)
         self._jobs = jobs
         self._screen = screen
         self._player = player

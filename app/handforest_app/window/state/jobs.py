@@ -16,6 +16,7 @@ T = TypeVar("T")
 @dataclass(eq=False)
 class Job:
     title: str  # empty for work that the user need not see
+    task: str = ""  # the step under way
     done: int = 0
     total: int = 0  # 0 while unknown
     cancelled: bool = False
@@ -51,7 +52,7 @@ class Jobs:
         def progress(task: str, done: int, total: int) -> None:
             if job.cancelled:
                 raise Cancelled("cancelled")
-            job.done, job.total = done, total
+            job.task, job.done, job.total = task, done, total
 
         def finish(outcome: Callable[[], object]) -> None:
             if self.running.get(topic) is job:

@@ -21,6 +21,7 @@ REGION_COLOUR = (240, 228, 66)
 class Layers:
     instead: str | None = None  # a channel's name, or `UNCERTAINTY`, to show in place of the overlay
     regions: bool = False
+    alone: bool = False  # label each frame without the earlier ones, as `handforest.inspection` explains it
 
 
 def draw(

@@ -12,6 +12,7 @@ import handforest
 from handforest.files import atomic
 from handforest.frames import Frame
 from handforest.progress import Progress
+from handforest_app.window.state.inference import fits
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
 from handforest_app.window.state.notices import Notices
@@ -63,7 +64,12 @@ class Teacher:
             return handforest.teach(store.folder, out, model=base.segmenter.model, progress=progress)
 
         def compare(model: "Model") -> None:
-            self._tuning.use(Choice.of(str(out), model, base.changes, trial=True), pinned=base)
+            if (first := self._player.first) and not fits(model.kind, first):
+                self._notices.show(
+                    "teach", f"This source has no {model.kind}. Reopen the other and teach again.", "error"
+                )
+            else:
+                self._tuning.use(Choice.of(str(out), model, base.changes, trial=True), pinned=base)
 
         self._jobs.start("teach", work, compare, "Teaching")
         if self._player.source and self._player.source.sequence and self._player.length != 1:
@@ -92,6 +98,7 @@ class Teacher:
 
     def discard(self) -> None:
         if self.trial:
+            self._notices.clear("teach")
             self._tuning.use(self._tuning.pinned)
 
     def close(self) -> None:
@@ -131,6 +138,6 @@ class Teacher:
     def _watch(self, progress: Progress) -> Iterator[Frame]:
         for step in range(WATCH_STEPS):
             time.sleep(WATCH_INTERVAL)
-            progress("Watching", step, WATCH_STEPS)
+            progress("keep moving", step, WATCH_STEPS)
             if picture := self._screen.picture:
                 yield picture.shot.frame

@@ -74,6 +74,7 @@ class Tuning:
         except HandforestError as error:
             self._notices.fail("model", error)
         else:
+            self._notices.clear("model")
             if not current.trial:
                 self.remember(current.name, values)
         self.changed.emit()
@@ -112,7 +113,7 @@ class Tuning:
             if refusal:
                 instead = f" Using “{choice.name}” instead." if choice else ""
                 self._notices.show("model", f"{refusal.rstrip('.')}.{instead}", "error")
-            elif choice and not or_default:
+            elif choice and not or_default and choice.segmenter.model.kind == kind:
                 self._preferences.set(models=self._preferences.now.models | {kind: choice.name})
             self.use(choice or self.current, self.pinned)
 

@@ -1,5 +1,7 @@
 """Small widgets and layouts that the others are built from."""
 
+from typing import TypeAlias
+
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import (
     QAbstractButton,
@@ -17,7 +19,7 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-Item = QWidget | QLayout | None  # None is a stretch
+Item: TypeAlias = QWidget | QLayout | None  # None is a stretch
 
 
 def text(content: str = "", role: str = "", wrap: bool = False) -> QLabel:

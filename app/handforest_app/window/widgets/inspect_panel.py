@@ -4,11 +4,19 @@ import cv2
 import numpy as np
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtGui import QPixmap
-from PyQt5.QtWidgets import QComboBox, QLabel, QTreeWidget, QTreeWidgetItem, QWidget
+from PyQt5.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QSizePolicy,
+    QWidget,
+)
 
 from handforest.labels import PALETTE
 from handforest_app.window import theme
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.layers import UNCERTAINTY
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import check_box, column, panel, push_button, row, text
@@ -35,22 +43,31 @@ class InspectPanel(QWidget):
         self.patch.setScaledContents(True)
         self.patch.setToolTip("The patch that the trees read")
         self.summary = text(role="muted", wrap=True)
-        self.trees = QTreeWidget()
+        self.trees = QListWidget()
         self.trees.setAccessibleName("Trees")
-        self.trees.setHeaderHidden(True)
-        self.trees.setIndentation(12)
-        self.trees.setWordWrap(True)
         self.trees.setIconSize(QSize(2 * LEAF_SIDE + 2, LEAF_SIDE))
-        self.trees.setToolTip(
-            "Each tree's leaf: its probability of hand, and its parts. Open one for its path"
-        )
+        self.trees.setToolTip("Each tree's leaf: its probability of hand, and its parts")
+        self.trees.currentRowChanged.connect(self._show_path)
+        self.path = QPlainTextEdit()
+        self.path.setAccessibleName("Path")
+        self.path.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.path.setTabChangesFocus(True)
+        self.path.setToolTip("The chosen tree's tests, from its root to that leaf")
         tip = "Show the uncertainty, or a channel that the trees read, in place of the overlay"
         layer = column(buddy("Sho&w", self.layer, tip), self.layer, spacing=3)
         pixel = row(self.patch, self.summary, spacing=10)
         layout = panel(
-            layer, check_box(commands["regions"]), pixel, self.trees, push_button(commands["usage"])
+            layer,
+            check_box(commands["regions"]),
+            pixel,
+            self.trees,
+            self.path,
+            push_button(commands["usage"]),
         )
-        layout.setStretchFactor(self.trees, 1)
+        for view in (self.trees, self.path):
+            view.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Ignored)
+            view.setMinimumHeight(3 * LEAF_SIDE)
+            layout.setStretchFactor(view, 1)
         self.setLayout(layout)
         session.changed.connect(self._refresh)
 
@@ -89,10 +106,14 @@ class InspectPanel(QWidget):
         for number, tree in enumerate(explanation.trees, 1):
             grey = np.repeat(tree.probability[..., None], 3, axis=2)
             gap = np.full((len(grey), 1, 3), 90, np.uint8)
-            item = QTreeWidgetItem(self.trees, [f"Tree {number}: {tree.probability.mean() / 255:.0%} hand"])
-            item.setIcon(0, theme.untinted(_blocky(np.hstack([grey, gap, PALETTE[tree.parts]]), LEAF_SIDE)))
-            for step in tree.steps:
-                QTreeWidgetItem(item, [step]).setToolTip(0, step)
+            item = QListWidgetItem(f"Tree {number}: {tree.probability.mean() / 255:.0%} hand", self.trees)
+            item.setIcon(theme.untinted(_blocky(np.hstack([grey, gap, PALETTE[tree.parts]]), LEAF_SIDE)))
+        self.trees.setCurrentRow(0)
+
+    def _show_path(self, tree: int) -> None:
+        explanation = self._inspector.explanation
+        steps = explanation.trees[tree].steps if explanation and 0 <= tree < len(explanation.trees) else []
+        self.path.setPlainText("\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)))
 
 
 def _blocky(rgb: np.ndarray, height: int) -> QPixmap:

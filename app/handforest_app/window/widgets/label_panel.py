@@ -3,11 +3,13 @@
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QGridLayout, QWidget
 
-from handforest_app.window.commands import LABELS, TOOLS, Commands
+from handforest_app.window.commands.command import Commands
+from handforest_app.window.commands.labelling import LABELS, TOOLS
 from handforest_app.window.state.preferences import BRUSH_RANGE
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import check_box, panel, push_button, row, text, tool_button
 from handforest_app.window.widgets.slider import NamedSlider
+from handforest_app.window.widgets.strip import Strip
 
 
 class LabelPanel(QWidget):
@@ -20,7 +22,7 @@ class LabelPanel(QWidget):
         )
         self.hint = text(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.hint.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.hint.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         tools = row(*(tool_button(commands[tool], under, "framed") for tool in TOOLS))
         labels = QGridLayout()
         labels.setSpacing(6)
@@ -37,9 +39,12 @@ class LabelPanel(QWidget):
             for pair in (("grabcut", "accept"), ("undo", "redo"))
         )
         self.count = text(role="muted")
+        self.strip = Strip(session, commands)
         self.teach = push_button(commands["teach"], "primary")
         painting = self.hint, tools, labels, self.brush, check_box(commands["clip"]), helpers, history
-        self.setLayout(panel(*painting, None, push_button(commands["suggest"]), self.teach, self.count))
+        self.setLayout(
+            panel(*painting, None, self.count, self.strip, push_button(commands["suggest"]), self.teach)
+        )
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

@@ -8,8 +8,8 @@ from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKe
 from PyQt5.QtWidgets import QMainWindow, QMessageBox, QWidget
 
 from handforest.errors import HandforestError
-from handforest_app.window.command import SHARED_KEYS
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands import files, labelling, playing, viewing
+from handforest_app.window.commands.command import SHARED_KEYS, Commands
 from handforest_app.window.poster import Poster
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import confirm, row
@@ -20,6 +20,14 @@ from handforest_app.window.widgets.stage import Stage
 from handforest_app.window.widgets.status_bar import StatusBar
 from handforest_app.window.widgets.tool_bar import ToolBar
 
+COMMAND_GROUPS = (
+    files.add_sources,
+    files.add_outputs,
+    playing.add_playing,
+    viewing.add_viewing,
+    labelling.add_painting,
+    labelling.add_teaching,
+)
 SIZE = 1280, 760
 ZOOM_STEP = 1.5
 SAVE_DELAY = 500  # milliseconds after the last change of a preference
@@ -33,6 +41,8 @@ class MainWindow(QMainWindow):
         self._poster = Poster()
         self.session = session = Session(self._poster.post)
         self.commands = commands = Commands(self, session)
+        for add in COMMAND_GROUPS:
+            add(commands, session)
         self.stage = Stage(session, commands)
         self.side_bar = SideBar(session, commands)
         self._add_commands()

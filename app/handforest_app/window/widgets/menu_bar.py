@@ -4,7 +4,9 @@ from pathlib import Path
 
 from PyQt5.QtWidgets import QMenu, QMenuBar
 
-from handforest_app.window.commands import LABELS, TOOLS, VIEWS, Commands
+from handforest_app.window.commands.command import Commands
+from handforest_app.window.commands.labelling import LABELS, TOOLS
+from handforest_app.window.commands.viewing import VIEWS
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import literal
 from handforest_app.window.widgets.camera_menu import CameraMenu

@@ -4,13 +4,13 @@ from PyQt5.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt5.QtWidgets import QAction, QFrame, QWidget
 
 from handforest_app.window import theme
-from handforest_app.window.prompts import show_folder
+from handforest_app.window.commands.prompts import show_folder
 from handforest_app.window.state.notices import Notice, Notices
 from handforest_app.window.widgets.basics import column, row, text, tool_button, yielding
 
 FADE_MILLISECONDS = 8000
 WIDEST = 620
-TOP = 34
+TOP = 52  # under the captions
 LONGEST = 400  # characters
 
 

@@ -23,6 +23,7 @@ class Panes(QWidget):
         self.badge.setToolTip("This scene is rendered, not filmed. The model that labels it is the real one.")
         self.title = yielding(text(role="muted"))
         self.header = QWidget()
+        self.header.setMinimumWidth(1)  # on a small screen the legend gives way
         self.header.setLayout(row(self.badge, self.title, Legend(session), margins=(10, 5, 10, 5), spacing=8))
         self.header.layout().setStretch(1, 1)
         captions = row(*self._captions, margins=(10, 0, 10, 0), spacing=20)
@@ -74,7 +75,7 @@ class Panes(QWidget):
             session.inspector,
         )
         self.badge.setVisible(is_demo(player.spec))
-        self.title.setText(player.source.name if player.source else "")
+        self.title.setText(player.source.name if player.source and not is_demo(player.spec) else "")
         names = ("Before", "After") if session.teacher.trial else ("Pinned", "Now")
         for caption, name, choice in zip(self._captions, names, (tuning.pinned, tuning.current), strict=True):
             caption.setVisible(bool(tuning.pinned))

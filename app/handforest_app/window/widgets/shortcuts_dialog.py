@@ -4,7 +4,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.widgets.basics import column
 
 GESTURES = {

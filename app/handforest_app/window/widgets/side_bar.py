@@ -3,7 +3,7 @@
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QFrame, QScrollArea, QTabWidget
 
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.inspect_panel import InspectPanel
 from handforest_app.window.widgets.label_panel import LabelPanel

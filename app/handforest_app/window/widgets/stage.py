@@ -2,13 +2,12 @@
 
 from PyQt5.QtWidgets import QFrame, QWidget
 
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import column
 from handforest_app.window.widgets.empty_state import EmptyState
 from handforest_app.window.widgets.notice_stack import NoticeStack
 from handforest_app.window.widgets.panes import Panes
-from handforest_app.window.widgets.strip import Strip
 from handforest_app.window.widgets.transport import Transport
 from handforest_app.window.widgets.verdict_bar import VerdictBar
 
@@ -25,9 +24,8 @@ class Stage(QWidget):
         self._view.setLayout(column(self.empty, self.panes))
         self.notices = NoticeStack(self._view, session.notices)
         self.verdict = VerdictBar(session)
-        self.strip = Strip(session, commands)
         self.transport = Transport(session, commands)
-        self.setLayout(column(self._view, self.verdict, self.strip, self.transport, spacing=0))
+        self.setLayout(column(self._view, self.verdict, self.transport, spacing=0))
         self.layout().setStretch(0, 1)
         session.changed.connect(self._refresh)
 

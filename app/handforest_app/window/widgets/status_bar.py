@@ -3,12 +3,13 @@
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.meter import frame_rate
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import row, text, tool_button, yielding
 
 INTERVAL = 400  # milliseconds
+LONGEST_TASK = 48  # characters
 
 
 class StatusBar(QStatusBar):
@@ -50,7 +51,8 @@ class StatusBar(QStatusBar):
         job = session.jobs.shown
         self._job.setVisible(job is not None)
         if job:
-            self.task.setText("Stopping…" if job.cancelled else job.title)
+            step = f": {job.task}" if job.task and job.task != job.title else ""
+            self.task.setText("Stopping…" if job.cancelled else (job.title + step)[:LONGEST_TASK])
             self.progress.setRange(0, max(1, job.total))
             self.progress.setValue(job.done)
             self._refresh_soon()

@@ -5,11 +5,11 @@ from PyQt5.QtCore import QSignalBlocker, QSize, Qt
 from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from handforest_app.window import theme
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import row, tool_button
 
-THUMBNAIL = QSize(96, 54)
+THUMBNAIL = QSize(80, 48)
 NAME = Qt.ItemDataRole.UserRole
 
 
@@ -25,10 +25,10 @@ class Strip(QWidget):
         frames.setMovement(QListView.Static)
         frames.setWrapping(False)
         frames.setIconSize(THUMBNAIL)
-        frames.setFixedHeight(THUMBNAIL.height() + 22)
+        frames.setFixedHeight(THUMBNAIL.height() + 24)
         frames.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         frames.currentItemChanged.connect(self._revisit)
-        self.setLayout(row(frames, tool_button(commands["delete"]), margins=(8, 4, 8, 0)))
+        self.setLayout(row(frames, tool_button(commands["delete"])))
         session.changed.connect(self._refresh)
 
     def _revisit(self, item: QListWidgetItem | None) -> None:
@@ -37,7 +37,7 @@ class Strip(QWidget):
 
     def _refresh(self) -> None:
         thumbnails, labeller = self._session.book.thumbnails, self._session.labeller
-        self.setVisible(labeller.active and self._session.player.source is not None)
+        self.setVisible(bool(thumbnails))
         with QSignalBlocker(self.frames):
             if thumbnails.keys() != self._shown.keys():
                 self.frames.clear()

@@ -5,7 +5,8 @@ from PyQt5.QtGui import QResizeEvent
 from PyQt5.QtWidgets import QAction, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from handforest_app.window import theme
-from handforest_app.window.commands import VIEWS, Commands
+from handforest_app.window.commands.command import Commands
+from handforest_app.window.commands.viewing import VIEWS
 
 ROOMY = 960  # in a narrower bar, buttons that have an icon lose their text
 

@@ -1,14 +1,17 @@
 """Play, pause, step, seek, speed and loop."""
 
 from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QResizeEvent
 from PyQt5.QtWidgets import QComboBox, QWidget
 
 from handforest_app.window import theme
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.preferences import SPEEDS
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import row, text, tool_button
 from handforest_app.window.widgets.slider import Slider
+
+ROOMY = 560  # a narrower bar leaves out the time and the speed, to keep a timeline
 
 
 class Transport(QWidget):
@@ -38,8 +41,12 @@ class Transport(QWidget):
         layout.setStretchFactor(self.timeline, 1)
         layout.setStretchFactor(self._live, 1)
         self.setLayout(layout)
+        self.setMinimumWidth(ROOMY // 2)
         session.changed.connect(self._refresh)
         session.screen.changed.connect(self._show_position)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
 
     def _refresh(self) -> None:
         player = self._session.player
@@ -47,7 +54,7 @@ class Transport(QWidget):
             self._playing = player.playing
             self._play.setIcon(self._icons[player.playing])
         for widget in self._for_files:
-            widget.setVisible(player.length > 0)
+            widget.setVisible(player.length > 0 and (widget is not self._speed or self.width() >= ROOMY))
         self._live.setVisible(player.length == 0)
         self._live.setText("Live" if player.playing else "Frozen")
         self._speed.setCurrentIndex(sum(speed < self._session.preferences.now.speed for speed in SPEEDS))
@@ -68,7 +75,7 @@ class Transport(QWidget):
         if not (source and source.length):
             return ""
         counted = f"{index} / {source.length - 1}"
-        if not source.sequence:
+        if not source.sequence or self.width() < ROOMY:
             return counted
         minutes, seconds = divmod(round(source.time_of(index), 2), 60)
         return f"{minutes:.0f}:{seconds:05.2f} · {counted}"

@@ -3,9 +3,8 @@
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
 
-from handforest.errors import InputError
 from handforest.settings import K_RANGE
-from handforest_app.window.commands import Commands
+from handforest_app.window.commands.command import Commands
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import check_box, column, panel, push_button, text
 from handforest_app.window.widgets.slider import NamedSlider, buddy
@@ -92,7 +91,10 @@ class TunePanel(QWidget):
 
     def _list_models(self) -> None:
         tuning = self._session.tuning
-        names = {entry.name: f"{entry.name}  ({entry.kind})" for entry in tuning.entries}
+        names = {
+            entry.name: entry.name if entry.shipped else f"{entry.name}  (your {entry.kind} model)"
+            for entry in tuning.entries
+        }
         if choice := tuning.current:
             names.setdefault(choice.name, "just taught" if choice.trial else choice.segmenter.model.name)
         if names != self._listed:
@@ -116,12 +118,11 @@ class TunePanel(QWidget):
         try:
             scales = tuple(float(scale) for scale in typed.replace(",", " ").split())
         except ValueError:
-            raise InputError(f"Scales are numbers such as 0.7, 1, 1.4, not “{typed}”") from None
+            self._session.notices.show("model", f"Scales are numbers such as 0.7, 1, not “{typed}”", "error")
         else:
             if scales != before:
                 self._session.tuning.set(scales=scales)
-        finally:
-            self._refresh()
+        self._refresh()
 
     def _set_range(self, near: float | None = None, far: float | None = None) -> None:
         """The end that is moved pushes the other ahead of it."""

@@ -2,6 +2,7 @@
 
 from PyQt5.QtWidgets import QFrame, QLineEdit, QPushButton
 
+from handforest.errors import HandforestError
 from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.basics import confirm, row
 from handforest_app.window.widgets.slider import buddy
@@ -16,7 +17,7 @@ class VerdictBar(QFrame):
         self.keep.setProperty("role", "primary")
         self.keep.setToolTip("Save the taught model under this name, and use it  (Enter)")
         self.discard.setToolTip("Go back to the model on the left. The labels stay  (Alt+D)")
-        label = buddy("Keep the ta&ught model as", self.name, "The new model's name")
+        label = buddy("Ta&ught model:", self.name, "The new model's name")
         self.setProperty("role", "done")
         self.setLayout(row(label, self.name, self.keep, self.discard, margins=(10, 6, 8, 6)))
         self.hide()
@@ -33,7 +34,9 @@ class VerdictBar(QFrame):
 
     def _keep(self) -> None:
         teacher, name = self._session.teacher, self.name.text().strip()
-        if not teacher.is_taken(name) or confirm(
-            self, f"You already have a model called “{name}”. Replace it?"
-        ):
-            teacher.keep(name)
+        question = f"You already have a model called “{name}”. Replace it?"
+        try:
+            if not teacher.is_taken(name) or confirm(self, question):
+                teacher.keep(name)
+        except (HandforestError, OSError) as error:
+            self._session.notices.fail("teach", error)

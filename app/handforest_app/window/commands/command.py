@@ -1,6 +1,7 @@
-"""An action that follows the state."""
+"""Actions that follow the state."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import Qt
@@ -8,6 +9,7 @@ from PyQt5.QtGui import QIcon, QKeySequence
 from PyQt5.QtWidgets import QAction, QWidget
 
 from handforest_app.window import theme
+from handforest_app.window.state.session import Session
 
 # Buttons, sliders and lists use these keys themselves. The window gets them only when they are left over.
 SHARED_KEYS = {"Space", "Left", "Right", "Home", "End"}
@@ -54,3 +56,23 @@ class Command(QAction):
             self._run(on) if self._checked else self._run()
         finally:
             self.refresh()
+
+
+class Commands(dict[str, Command]):
+    """One window's commands, by name."""
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__()
+        self.window = window
+        self._session = session
+        session.changed.connect(self._refresh)
+
+    def add(self, name: str, *args: Any, **kwargs: Any) -> None:
+        self[name] = Command(self.window, *args, **kwargs)
+
+    def prompt(self, ask: Callable[[QWidget, Session], object]) -> Callable[[], object]:
+        return partial(ask, self.window, self._session)
+
+    def _refresh(self) -> None:
+        for command in self.values():
+            command.refresh()
