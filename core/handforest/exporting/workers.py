@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from handforest.errors import InputError
-from handforest.threads import thread_count
+from handforest.threads import thread_count, work_alone
 
 # Threads start at once and share one model, but more than this would queue for the GIL.
 MAX_THREADS = 4
@@ -25,8 +25,12 @@ def open_workers(count: int | None, scheduler: str | None) -> Iterator[tuple[Exe
             yield executor, count or n_threads
         return
     count = count or thread_count()
-    with ThreadPoolExecutor(count, "export") if count <= MAX_THREADS else _processes(count) as executor:
+    with _threads(count) if count <= MAX_THREADS else _processes(count) as executor:
         yield executor, count
+
+
+def _threads(count: int) -> Executor:
+    return ThreadPoolExecutor(count, "export", work_alone if count > 1 else None)
 
 
 @contextmanager
