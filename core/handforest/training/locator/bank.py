@@ -41,7 +41,7 @@ class Bank:
 def load_bank(recipe: LocatorRecipe, data: Path, seed: int, device: torch.device, progress: Progress) -> Bank:
     size = recipe.stored_size
     sources: list[tuple[list[Reader], float, bool]] = [
-        ([sample.read for sample in list_samples(data / folder)], weight, False)
+        ([sample.read_colour for sample in list_samples(data / folder)], weight, False)
         for folder, weight in recipe.sets.items()
     ]
     if recipe.videos:

@@ -66,11 +66,11 @@ def _brick(size: int, rng: Generator) -> np.ndarray:
 def _chequers(size: int, rng: Generator) -> np.ndarray:
     dark = (np.mgrid[:size, :size] * rng.integers(5, 24) // size).sum(0) % 2 == 0
     board = np.where(dark[..., None], _colour(rng) * rng.uniform(0.3, 0.9), _colour(rng)) * _grain(size, rng)
-    return _scatter(board, rng.integers(40), rng)
+    return _scatter(board, int(rng.integers(40)), rng)
 
 
 def _heap(size: int, rng: Generator) -> np.ndarray:
-    return _scatter(_wood(size, rng), rng.integers(20, 150), rng)
+    return _scatter(_wood(size, rng), int(rng.integers(20, 150)), rng)
 
 
 def _scatter(image: np.ndarray, count: int, rng: Generator) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from typing import Any
 
 import timm
 import torch
@@ -25,7 +26,9 @@ class Teacher(nn.Module):
         super().__init__()
         if not timm.is_model(name) or "vit" not in name:
             raise InputError(f"locator.teacher_backbone: timm has no vision transformer called '{name}'")
-        self.backbone = timm.create_model(name, pretrained=pretrained, num_classes=0, dynamic_img_size=True)
+        self.backbone: Any = timm.create_model(
+            name, pretrained=pretrained, num_classes=0, dynamic_img_size=True
+        )
         self.patch, self.n_channels = self.backbone.patch_embed.patch_size[0], self.backbone.embed_dim
         self.backbone.set_input_size((crop // TOKEN * self.patch,) * 2)
         self.from16 = _conv(N_TAPS * self.n_channels, 128, 1)
