@@ -26,11 +26,11 @@ class Teacher(nn.Module):
         super().__init__()
         if not timm.is_model(name) or "vit" not in name:
             raise InputError(f"locator.teacher_backbone: timm has no vision transformer called '{name}'")
-        self.backbone: Any = timm.create_model(
-            name, pretrained=pretrained, num_classes=0, dynamic_img_size=True
-        )
-        self.patch, self.n_channels = self.backbone.patch_embed.patch_size[0], self.backbone.embed_dim
-        self.backbone.set_input_size((crop // TOKEN * self.patch,) * 2)
+        backbone: Any = timm.create_model(name, pretrained=pretrained, num_classes=0, dynamic_img_size=True)
+        self.patch: int = backbone.patch_embed.patch_size[0]
+        self.n_channels: int = backbone.embed_dim
+        backbone.set_input_size((crop // TOKEN * self.patch,) * 2)
+        self.backbone = backbone
         self.from16 = _conv(N_TAPS * self.n_channels, 128, 1)
         self.to4 = nn.Sequential(_conv(3, 16, stride=2), _conv(16, 32, stride=2))
         self.to8 = _conv(32, 64, stride=2)
