@@ -66,7 +66,7 @@ def install_project(extras: set[str]) -> bool:
         extras = extras | set(installed[1:])
     target = f"{ROOT}[{','.join(sorted(extras))}]" if extras else str(ROOT)
     say("installing handforest and its dependencies; this takes a minute or two, once")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target):
+    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", target):
         sys.exit("run.py: pip could not install the project; the lines above say why")
     STAMP.write_text(" ".join([digest, *sorted(extras)]))
     return True

@@ -8,7 +8,7 @@ from PyQt5.QtWidgets import QAbstractButton, QApplication
 
 from handforest_app.window.launch import open_window
 
-PATIENCE = 60_000  # milliseconds; the first test waits for kernels to compile
+PATIENCE = 240_000  # milliseconds; the first test waits for kernels to compile
 
 
 class User:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 
+import cv2
 import pytest
 
 from desktop import User
@@ -19,9 +20,10 @@ def qapp():
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-terminate"]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         os.environ.update(DISPLAY=f":{server.stdout.readline().strip()}", QT_QPA_PLATFORM="xcb")
-    interval = sys.getswitchinterval()
+    interval, threads = sys.getswitchinterval(), cv2.getNumThreads()
     yield start_qt()
     sys.setswitchinterval(interval)
+    cv2.setNumThreads(threads)
 
 
 @pytest.fixture

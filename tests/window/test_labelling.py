@@ -14,7 +14,8 @@ from handforest.datasets import list_samples
 from handforest.labelling import store
 from handforest.labels import is_hand
 from handforest.model.store import list_models
-from media import overlap
+from handforest_app.window.state import teacher
+from media import mjpeg_server, overlap, scene
 
 
 @pytest.fixture
@@ -161,3 +162,18 @@ def test_paint_teach_keep_and_restart(start, tmp_path, home):
     assert np.array_equal(user.session.labeller.page.sheet.labels, labels)
     assert [entry.name for entry in list_models() if not entry.shipped] == ["blue gloves"]
     assert Segmenter(base.name).model.digest == base.digest
+
+
+def test_a_live_stream_freezes_on_the_frame_to_label(start, monkeypatch):
+    monkeypatch.setattr(teacher, "WATCH_STEPS", 2)
+    with mjpeg_server(scene()) as url:
+        user = start(url)
+        user.settle()
+        user.press("L", "N")
+        assert user.session.player.playing
+        user.settle()
+        user.drag((70, 60), (90, 60))
+        user.click("GrabCut")
+        [labels] = saved(user)
+        assert not user.session.player.playing and labels[60, 80] == Part.HAND and Part.BACKGROUND in labels
+        user.close()

@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
+from handforest.datasets import list_samples
 from handforest.errors import HandforestError
 from handforest_app import system
+from handforest_app.cli import demo as demo_command
 from handforest_app.cli import open as open_command
 from media import wait_until
 
@@ -53,3 +55,11 @@ def test_a_missing_library_gives_the_install_line(monkeypatch):
 def test_a_wrong_argument_is_refused_before_any_window(arguments, cause):
     with pytest.raises(HandforestError, match=cause):
         open_command.command(**arguments)
+
+
+def test_the_demo_writes_datasets_with_no_window(tmp_path):
+    demo_command.command(dataset=tmp_path, frames=5)
+    assert {list_samples(tmp_path / kind / "train")[0].kind for kind in ("colour", "depth")} == {
+        "colour",
+        "depth",
+    }

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from numba import njit
+from numba.extending import overload
 from PIL import Image
 from PyQt5.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt5.QtGui import QDragEnterEvent, QDropEvent
@@ -158,22 +160,20 @@ def test_dropped_files_open_and_a_bad_one_is_named(start, tmp_path):
 
 
 def test_the_picture_plays_while_kernels_compile(paused, monkeypatch):
-    from numba import njit
-
     user, compiled, painted = paused, threading.Event(), []
     real = Segmenter.picture
 
-    class SlowToType(int):
-        @property
-        def _numba_type_(self):
-            compiled.wait()
-            return __import__("numba").int64
+    def slow_to_compile():
+        pass
 
-    constant = SlowToType(1)
+    @overload(slow_to_compile)
+    def implement():
+        compiled.wait()
+        return lambda: None
 
     def picture(self, image):
         if not compiled.is_set():
-            njit(lambda: constant)()
+            njit(lambda: slow_to_compile())()
         return real(self, image)
 
     monkeypatch.setattr(Segmenter, "picture", picture)

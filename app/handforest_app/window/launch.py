@@ -7,10 +7,12 @@ import sys
 from functools import cache
 from typing import Any
 
+import cv2
 from PyQt5.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt5.QtWidgets import QApplication
 
 from handforest.sources import Spec
+from handforest.threads import thread_count
 from handforest_app.window.theme import apply_theme
 from handforest_app.window.widgets.main_window import MainWindow
 
@@ -27,6 +29,7 @@ def start_qt() -> QApplication:
     qInstallMessageHandler(None)
     apply_theme(app)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    cv2.setNumThreads(max(1, thread_count() - 1))  # its idle threads spin, so leave a core for painting
     return app
 
 

@@ -26,7 +26,7 @@ class DepthDialog(QDialog):
 
         def open_folder() -> None:
             unit, focal = self.unit.value() / 1000 or None, self.focal.value() or None
-            session.player.open(folder, kind="depth", unit=unit, focal=focal, nyu=self.packed.isChecked())
+            session.player.open(folder, unit=unit, focal=focal, nyu=self.packed.isChecked())
 
         self.accepted.connect(open_folder)
 

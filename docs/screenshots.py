@@ -1,0 +1,72 @@
+"""Make the manual's pictures from the real window, playing the synthetic demo.
+
+xvfb-run -a -s "-screen 0 1366x768x24" python docs/screenshots.py
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PyQt5.QtCore import QEventLoop, QTimer
+
+from handforest.labels import Part
+from handforest_app.window.launch import open_window, start_qt
+from handforest_app.window.widgets.main_window import MainWindow
+
+FOLDER = Path(__file__).parent / "pictures"
+FRAME = 60
+
+
+def settle(window: MainWindow) -> None:
+    session, loop = window.session, QEventLoop()
+    while True:
+        QTimer.singleShot(500, loop.quit)
+        loop.exec()
+        if session.screen.has_result and not (session.jobs.running or session.notices.current):
+            return
+
+
+def save(window: MainWindow, name: str) -> None:
+    settle(window)
+    FOLDER.mkdir(exist_ok=True)
+    window.grab().save(str(FOLDER / f"{name}.jpg"), quality=88)
+
+
+def main() -> None:
+    _app = start_qt()
+    window = open_window("demo")
+    window.resize(1100, 700)
+    session = window.session
+    settle(window)
+    session.player.play(False)
+    session.player.seek(FRAME)
+    save(window, "window")
+
+    window.side_bar.setCurrentIndex(2)
+    session.preferences.set_style(on_depth=True)
+    settle(window)
+    hand = max(session.screen.picture.panes[0].result.hands, key=lambda hand: hand.area)
+    session.inspector.pick(hand.centre, -1)
+    save(window, "inspect")
+
+    window.side_bar.setCurrentIndex(1)
+    session.preferences.set_style(on_depth=False)
+    settle(window)
+    x, y = hand.centre
+    for part, start, end in (
+        (Part.PALM, (x - 12, y + 5), (x - 8, y + 40)),
+        (Part.BACKGROUND, (125, 85), (145, 130)),
+    ):
+        session.labeller.pick(part=part)
+        session.labeller.press(start)
+        session.labeller.drag(end)
+        session.labeller.release()
+    save(window, "label")
+    window.close()
+    session.join(10)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HANDFOREST_HOME"] = home
+        main()
