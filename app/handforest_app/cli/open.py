@@ -44,7 +44,7 @@ def command(
     settings = {name: value for name, value in given.items() if value is not None}
     _check_request(model, settings)
     spec = None if source is None else _as_spec(source)
-    _check_system()
+    _check_system(str(spec).startswith("realsense"))
     from handforest_app.window.launch import run
 
     run(spec, {"unit": unit, "focal": focal, "nyu": nyu, "sequence": sequence}, model, settings)
@@ -75,9 +75,9 @@ def _check_request(model: str | None, settings: dict[str, Any]) -> None:
         Segmenter(model, **settings)
 
 
-def _check_system() -> None:
-    if lacking := system.missing(system.WINDOW):
-        raise HandforestError(system.advice(lacking + system.missing(system.REALSENSE)))
+def _check_system(realsense: bool) -> None:
+    if system.missing(system.WINDOW + (system.REALSENSE if realsense else ())):
+        raise HandforestError(system.advice(system.missing(system.WINDOW + system.REALSENSE)))
     if not find_spec("PyQt5"):
         raise HandforestError(
             "the window needs PyQt5, which has no wheel for this system; install the system's"

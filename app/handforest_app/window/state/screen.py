@@ -31,6 +31,7 @@ class Screen:
         with self._lock:
             self._waiting, self._oldest = None, next_serial()
         self.picture = None
+        self._notices.clear("compiling")
         self.changed.emit()
 
     def _publish(self, picture: Picture) -> None:

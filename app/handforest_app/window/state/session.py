@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from handforest.frames import Frame
 from handforest.progress import Progress
+from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.devices import Devices
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Setup
@@ -48,6 +49,7 @@ class Session:
         self._had_picture = False
 
         player.opened.connect(self._on_opened)
+        player.changed.connect(self._watch_compiling)
         screen.changed.connect(self._on_picture)
         for part in (player, tuning):
             part.changed.connect(self._open_labels)
@@ -88,14 +90,19 @@ class Session:
     def _on_opened(self, first: Frame) -> None:
         self.meter.reset()
         self.viewport.fit()
-        if self._compile_watch is None and "watch" not in self.jobs.running:
-            self.jobs.start("watch", self._watch_compiling)
         self.tuning.suit(first)
 
-    def _watch_compiling(self, progress: Progress) -> None:
-        from handforest_app.window.state.compiling import CompileWatch
+    def _watch_compiling(self) -> None:
+        """Begin when kernels are first needed: after a source's first frame, or before the demo's."""
 
-        self._compile_watch = CompileWatch(self.screen.report_compiling)
+        def watch(progress: Progress) -> None:
+            from handforest_app.window.state.compiling import CompileWatch
+
+            self._compile_watch = CompileWatch(self.screen.report_compiling)
+
+        needed = self.player.source or is_demo(self.player.spec)
+        if needed and self._compile_watch is None and "watch" not in self.jobs.running:
+            self.jobs.start("watch", watch)
 
     def _on_picture(self) -> None:
         if self._had_picture != (self.screen.picture is not None):
