@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from handforest.segmentation import Segmentation as Segmentation
     from handforest.segmenter import Segmenter as Segmenter
     from handforest.sources import open as open
-    from handforest.teaching import teach as teach
+    from handforest.teaching.teach import teach as teach
     from handforest.training.train import train as train
 
 # Each name is imported on first use, so that `handforest --help` does not wait for Numba.
@@ -31,7 +31,7 @@ _HOMES = {
     "export": "exporting",
     "open": "sources",
     "read_label_video": "exporting",
-    "teach": "teaching",
+    "teach": "teaching.teach",
     "train": "training.train",
 }
 __all__ = list(_HOMES)

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 from handforest.errors import InputError
 from handforest.frames import Depth
 from handforest.images import list_folder, list_images, open_image, read_image
-from handforest.labels import Part
+from handforest.labels import Part, one_against_all
 from handforest.progress import Progress, silent
 from handforest.threads import thread_map
 
@@ -25,6 +25,7 @@ class Sample:
     image_path: Path
     labels_path: Path
     kind: str = "colour"
+    only: Part | None = None  # for one-against-all experiments
 
     @property
     def name(self) -> str:
@@ -62,12 +63,14 @@ class Sample:
                     f"but {self.image_path.name} is {size[0]}x{size[1]}"
                 )
             if self.labels_path.parent.name.lower() == "labels":
-                return _label_indices(image, self.labels_path)
-            return _mask_labels(image)
+                labels = _label_indices(image, self.labels_path)
+            else:
+                labels = _mask_labels(image)
+        return one_against_all(labels, self.only) if self.only else labels
 
 
-def list_samples(folder: Path) -> list[Sample]:
-    """The frames of a dataset that have labels, in natural order."""
+def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
+    """The frames of a dataset that have labels, in natural order. `only` names a part to stand alone."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such dataset folder")
     inside = {path.name.lower(): path for path in list_folder(folder) if path.is_dir()}
@@ -83,7 +86,8 @@ def list_samples(folder: Path) -> list[Sample]:
     if not label_paths:
         raise InputError(f"{labels}: no labels in this folder")
     kind = "depth" if any((place / "camera.yaml").exists() for place in (folder, images)) else "colour"
-    return [Sample(image_paths[stem], path, kind) for stem, path in label_paths.items()]
+    part = Part.__members__.get(str(only).upper())
+    return [Sample(image_paths[stem], path, kind, part) for stem, path in label_paths.items()]
 
 
 def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> np.ndarray:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+StrPath = str | os.PathLike[str]
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:

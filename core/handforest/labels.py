@@ -37,6 +37,14 @@ def is_hand(labels: np.ndarray, forearm: bool = True) -> np.ndarray:
     return mask if forearm else mask & (labels != int(Part.FOREARM))
 
 
+def one_against_all(labels: np.ndarray, part: Part) -> np.ndarray:
+    """Keep `part`, and make the other parts background. Hand of unknown part could be either."""
+    table = np.full(256, Part.UNKNOWN, np.uint8)
+    table[: Part.HAND] = Part.BACKGROUND
+    table[part] = part
+    return table[labels]
+
+
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """Save (H, W) uint8 labels as a palette PNG."""
     with atomic(path) as partial:

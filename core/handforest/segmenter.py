@@ -1,14 +1,15 @@
 """The pipeline: frame, locate, regions, channels, forest, fuse."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from handforest.errors import InputError, ModelError
+from handforest.files import StrPath
 from handforest.frames import Depth, Frame, as_rgb
 from handforest.hands import Tracker
+from handforest.locating.method import Region
 from handforest.model.model import Model
 from handforest.model.store import load_model
 from handforest.predict import Stopwatch, label_region
@@ -25,7 +26,7 @@ class Segmenter:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | Model = "hands",
+        model: StrPath | Model = "hands",
         *,
         stride: int | None = None,
         scales: Sequence[float] | None = None,
@@ -49,8 +50,12 @@ class Segmenter:
     def __call__(self, image: Image) -> Segmentation:
         """Label one (H, W, 3) uint8 RGB array, `Depth` or `Frame`. No state is kept, so threads may share."""
         picture = self.picture(image)
-        watch, start = Stopwatch(), time.perf_counter()
-        regions = self.model.method.regions(picture, self.settings)
+        start = time.perf_counter()
+        return self._label(picture, self.model.method.regions(picture, self.settings), start)
+
+    def _label(self, picture: np.ndarray | Depth, regions: list[Region], start: float) -> Segmentation:
+        """`start` is when the search for `regions` began."""
+        watch = Stopwatch()
         watch.lap("locate", start)
         tiles = thread_map(
             lambda region: label_region(self.model.forest, region, self.settings, watch), regions
@@ -68,7 +73,8 @@ class Segmenter:
 
     def first_needed(self, index: int) -> int:
         """The frame that a stream must start from to label frame `index` as a run from frame 0 does."""
-        return index if self.model.kind == "depth" else max(0, index - HISTORY)
+        first = index if self.model.kind == "depth" else max(0, index - HISTORY)
+        return first - first % self.model.method.period
 
     def picture(self, image: Image) -> np.ndarray | Depth:
         """What this model reads of `image`."""
@@ -95,13 +101,21 @@ class Stream:
 
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
+        self._next_index = 0
+        self._sighting: object = None
         self._steadier = Steadier()
         self._tracker = Tracker()
 
     def push(self, image: Image) -> Segmentation:
-        """Label the next frame. Frames may be skipped: the past counts only where the picture is the same."""
-        picture = self._segmenter.picture(image)
-        result = self._segmenter(picture)
+        """Label the next frame. A `Frame`'s index may jump, as after a seek or a dropped frame."""
+        segmenter, method = self._segmenter, self._segmenter.model.method
+        picture, start = segmenter.picture(image), time.perf_counter()
+        index = image.index if isinstance(image, Frame) else self._next_index
+        if index != self._next_index or index % method.period == 0:
+            self._sighting = None
+        self._next_index = index + 1
+        regions, self._sighting = method.follow(picture, segmenter.settings, self._sighting)
+        result = segmenter._label(picture, regions, start)
         if not isinstance(picture, Depth):
             result = self._steadier.steady(picture, result)
         result.hands = self._tracker.assign(result.hands)

@@ -20,7 +20,7 @@ HISTORY = 7
 _CELLS = 64  # along the frame's long side
 _SAMPLES = 4  # along a cell's side; their mean holds little sensor noise
 _CHANGE = 8  # levels of red, green or blue by which a cell must change to have moved
-_LEAST_STILL = 0.25  # share of the cells; below it the camera moved or the video was cut
+_LEAST_STILL = 0.25  # share of the cells
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _PALM = int(Part.PALM)
 
@@ -32,7 +32,7 @@ class Steadier:
     def steady(self, rgb: np.ndarray, result: Segmentation) -> Segmentation:
         """Take the next frame and its own result, and return the result to show."""
         cells = _cell_colours(rgb)
-        ages, earlier = self._still_for(cells, result.shape)
+        ages, earlier = self._still_for(cells, result)
         self._past.appendleft((cells, result))
         boxes = [box for each in (result, *earlier) for box in each.regions]
         if not earlier or not boxes:
@@ -47,16 +47,19 @@ class Steadier:
         tiles = [Tile(box, levels, parts)]
         return Segmentation(result.shape, tiles, result.settings, result.timings, result.regions)
 
-    def _still_for(self, cells: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, list[Segmentation]]:
+    def _still_for(self, cells: np.ndarray, result: Segmentation) -> tuple[np.ndarray, list[Segmentation]]:
         """For how many frames each cell and its neighbours have been as now, and those frames' results."""
-        ages, still, earlier = np.zeros(cells.shape[:2], np.uint8), np.uint8(1), []
+        ages, still, earlier = np.zeros(cells.shape[:2], np.uint8), np.ones(cells.shape[:2], np.uint8), []
+        hands = resize_labels(result.levels, cells.shape[1::-1]) > 127
         for old_cells, old in self._past:
-            if old.shape != shape:
+            if old.shape != result.shape:
                 break
             same = cv2.inRange(cv2.absdiff(cells, old_cells), (0,) * 3, (_CHANGE,) * 3)
             still = still & cv2.erode(same, _NEIGHBOURS)
             if np.count_nonzero(still) < _LEAST_STILL * ages.size:
-                break
+                break  # the camera moved, or the video was cut
+            if np.count_nonzero(still[hands]) < _LEAST_STILL * np.count_nonzero(hands):
+                break  # the hands are moving, so the work would gain little
             ages += still
             earlier.append(old)
         return ages, earlier

@@ -12,12 +12,19 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_pool = ThreadPoolExecutor(_count, "handforest")
-_busy = threading.Lock()
+_pool: ThreadPoolExecutor
+_busy: threading.Lock
+_local = threading.local()
 
 
 def thread_count() -> int:
-    return _count
+    """How many threads the calling one may use."""
+    return 1 if getattr(_local, "alone", False) else _count
+
+
+def work_alone() -> None:
+    """Mark the calling thread as one of several that each take a whole frame, so that it uses no others."""
+    _local.alone = True
 
 
 def set_threads(count: int) -> None:
@@ -29,7 +36,7 @@ def set_threads(count: int) -> None:
 
 def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Map on the calling thread and, unless another call has it, on the pool."""
-    if min(_count, len(items)) < 2 or not _busy.acquire(blocking=False):
+    if min(thread_count(), len(items)) < 2 or not _busy.acquire(blocking=False):
         return [function(item) for item in items]
     waiting = list(range(len(items)))[::-1]
     results: dict[int, Result] = {}
@@ -58,8 +65,9 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
 
 def _renew_pool() -> None:
     global _pool, _busy
-    _pool, _busy = ThreadPoolExecutor(_count, "handforest"), threading.Lock()
+    _pool, _busy = ThreadPoolExecutor(_count, "handforest", work_alone), threading.Lock()
 
 
+_renew_pool()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_pool)  # threads do not survive a fork

@@ -19,21 +19,30 @@ def command(
     threshold: options.Threshold = None,
     forearm: options.Forearm = None,
     worst: Annotated[Path | None, typer.Option(help="Write a sheet of each set's worst frames here.")] = None,
+    sweep: options.Sweep = None,
+    report: options.Report = None,
 ) -> None:
-    """Score a model on labelled frames."""
-    from handforest.evaluation.evaluate import evaluate, segmenter_for
+    """Score a model on labelled frames. --sweep takes stride, scales, k, threshold and trees."""
+    from handforest.evaluation.report import require_plots, table, write_report
     from handforest.evaluation.sheet import write_worst
+    from handforest.evaluation.sweep import sweep_settings
 
-    settings = {"stride": stride, "scales": options.parse_scales(scales), "k": k}
-    settings |= {"threshold": threshold, "forearm": forearm}
+    if report:
+        require_plots()
     with progress_bars() as progress:
-        scores = evaluate(datasets, model, progress=progress, **settings)
-    print_table(
-        ("set", "frames", "F", "boundary F", "part accuracy", "false area %", "ms"),
-        [
-            (s.dataset.name, len(s.frames), s.f, s.boundary_f, s.part_accuracy, s.false_area, s.milliseconds)
-            for s in scores
-        ],
-    )
+        trials = sweep_settings(
+            datasets,
+            options.parse_sweep(sweep),
+            model,
+            progress=progress,
+            stride=stride,
+            scales=options.parse_scales(scales),
+            k=k,
+            threshold=threshold,
+            forearm=forearm,
+        )
+    print_table(*table(trials))
+    if report:
+        write_report(report, trials)
     if worst:
-        write_worst(worst, [(segmenter_for(s.frames[0].sample, model, settings), s.frames) for s in scores])
+        write_worst(worst, [trial.scores for trial in trials])

@@ -19,11 +19,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in COMMANDS:
-        try:  # SCAFFOLD
-            app.command(name)(import_module(f"handforest_app.cli.{name}").command)
-        except ModuleNotFoundError:  # SCAFFOLD
-            pass  # SCAFFOLD
-    app.callback()(lambda: None)  # SCAFFOLD
+        app.command(name)(import_module(f"handforest_app.cli.{name}").command)
     return app
 
 

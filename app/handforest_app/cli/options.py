@@ -1,6 +1,8 @@
 """Options that several commands share. `None` leaves the choice to the model."""
 
-from typing import Annotated
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +17,28 @@ Far = Annotated[float | None, typer.Option(help="Depth: ignore what is farther, 
 Unit = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: metres per unit.")]
 Focal = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: focal length in pixels.")]
 Packed = Annotated[bool, typer.Option("--nyu", help="Depth PNGs use NYU's packed RGB encoding.")]
+Sweep = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=A,B,...", help="Try each value; repeat it for more keys. Write a list as [1,2]."
+    ),
+]
+Report = Annotated[Path | None, typer.Option(help="Write a CSV table and plots into this folder.")]
+
+
+def parse_sweep(texts: list[str] | None) -> dict[str, list[Any]]:
+    import yaml
+
+    grid = {}
+    for text in texts or ():
+        key, _, values = text.partition("=")
+        with suppress(yaml.YAMLError):
+            grid[key] = yaml.safe_load(f"[{values}]")
+        if not grid.get(key):
+            raise typer.BadParameter(
+                f"--sweep takes a key and its values, such as stride=2,4,8, not {text!r}"
+            )
+    return grid
 
 
 def parse_scales(text: str | None) -> tuple[float, ...] | None:

@@ -11,14 +11,13 @@ import numpy as np
 
 from handforest.datasets import Sample, list_samples
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
+from handforest.files import StrPath
 from handforest.labels import Part, is_hand
 from handforest.model.model import Model
 from handforest.model.store import default_model
 from handforest.progress import Progress, silent
 from handforest.segmentation import Segmentation
 from handforest.segmenter import Segmenter
-
-StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,7 @@ class Scores:
     """One dataset's scores, from 0 to 100. Each is `None` where the set cannot give it."""
 
     dataset: Path
+    segmenter: Segmenter = field(repr=False)
     frames: list[FrameScore] = field(repr=False)
 
     @property
@@ -81,13 +81,14 @@ def evaluate(
         [Path(datasets)] if isinstance(datasets, str | os.PathLike) else [Path(name) for name in datasets]
     )
     scores = []
-    for folder, samples in [(folder, list_samples(folder)) for folder in folders]:
-        segment = segmenter_for(samples[0], model, settings)
+    for folder, first in [(folder, list_samples(folder)[0]) for folder in folders]:
+        segment = segmenter_for(first, model, settings)
+        samples = list_samples(folder, segment.model.recipe.get("only"))
         frames = []
         for sample in samples:
             frames.append(score_frame(segment, sample))
             progress(folder.name, len(frames), len(samples))
-        scores.append(Scores(folder, frames))
+        scores.append(Scores(folder, segment, frames))
     return scores
 
 

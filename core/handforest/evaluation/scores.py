@@ -44,3 +44,21 @@ def part_accuracy(counts: np.ndarray) -> float | None:
     """The mean share of each part's pixels that got its label, over the parts in a `confusion`."""
     shares = [counts[part, part] / counts[part].sum() for part in PARTS if counts[part].any()]
     return 100 * float(np.mean(shares)) if shares else None
+
+
+def part_f_scores(counts: np.ndarray) -> list[float | None]:
+    """Each part's F-score in a `confusion`, over the pixels whose part is known. `None` for an absent part."""
+    named = counts[: Part.HAND]
+    return [
+        float(200 * named[part, part] / (named[part].sum() + named[:, part].sum()))
+        if named[part].any()
+        else None
+        for part in PARTS
+    ]
+
+
+def precision_recall(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The curve over all thresholds, from (2, 256) counts of background and hand pixels at each level."""
+    false, true = np.cumsum(levels[:, :0:-1], axis=1)
+    marked = false + true > 0
+    return 100 * true[marked] / (false + true)[marked], 100 * true[marked] / max(1, levels[1].sum())

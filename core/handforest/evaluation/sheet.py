@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from handforest.evaluation.evaluate import FrameScore
+from handforest.evaluation.evaluate import FrameScore, Scores
 from handforest.files import atomic
 from handforest.frames import Depth, Frame
 from handforest.labels import Part, is_hand
@@ -17,22 +17,22 @@ _CELL, _COLUMNS, _LINE = (320, 240), 4, 16
 _KEY = {"right": (0, 158, 115), "false": (213, 94, 0), "missed": (86, 180, 233)}
 
 
-def write_worst(path: Path, rows: Sequence[tuple[Segmenter, Sequence[FrameScore]]], count: int = 8) -> None:
-    """Write the `count` worst of each row's frames, tinted by where the mask is right, false or missed."""
+def write_worst(path: Path, rows: Sequence[Scores], count: int = 8) -> None:
+    """Write the `count` worst frames of each set, tinted by where the mask is right, false or missed."""
     n_rows = -(-count // _COLUMNS)
     pitch = _CELL[1] + _LINE
     sheet = Image.new("RGB", (_COLUMNS * _CELL[0], _LINE + len(rows) * n_rows * pitch))
     draw = ImageDraw.Draw(sheet)
     for i, (meaning, colour) in enumerate(_KEY.items()):
         draw.text((4 + 60 * i, 2), meaning, colour)
-    for row, (segment, frames) in enumerate(rows):
-        for i, frame in enumerate(sorted(frames, key=lambda frame: -frame.error)[:count]):
+    for row, scores in enumerate(rows):
+        for i, frame in enumerate(sorted(scores.frames, key=lambda frame: -frame.error)[:count]):
             x, y = i % _COLUMNS * _CELL[0], _LINE + (row * n_rows + i // _COLUMNS) * pitch
-            sheet.paste(ImageOps.pad(Image.fromarray(_tinted(segment, frame)), _CELL), (x, y + _LINE))
-            score = f"false area {frame.marked:.1f}%" if frame.f is None else f"F {frame.f:.0f}"
-            draw.text(
-                (x + 4, y + 2), f"{score}  {frame.sample.image_path.parents[1].name}/{frame.sample.name}"
+            sheet.paste(
+                ImageOps.pad(Image.fromarray(_tinted(scores.segmenter, frame)), _CELL), (x, y + _LINE)
             )
+            score = f"false area {frame.marked:.1f}%" if frame.f is None else f"F {frame.f:.0f}"
+            draw.text((x + 4, y + 2), f"{score}  {scores.dataset.name}/{frame.sample.name}")
     with atomic(path) as partial:
         sheet.save(partial, Image.registered_extensions().get(path.suffix.lower(), "PNG"))
 

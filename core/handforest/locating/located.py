@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from pydantic import Field
 from handforest.boxes import Box
 from handforest.errors import ModelError
 from handforest.features.resample import scale_size
+from handforest.locating.follow import Sighting, View, carry, thumbnail
 from handforest.locating.head import Head, describe, n_inputs
 from handforest.locating.method import Method, Region
 from handforest.locating.network import CELL, Network, input_size
@@ -18,19 +19,13 @@ from handforest.locating.zoomed import CHANNELS, ZoomedHand
 from handforest.schema import Schema
 from handforest.settings import Settings
 
-_FAINT, _SURE = 0.1, 0.4  # a hand's box spans the cells above the first, around a cell above the second
+_FAINT = 0.1  # cells above this probability hint at a hand, and its box spans them
+_SURE = 0.4  # a hint with a cell above this is a hand
+_CONFIRMED = 0.8  # any other must reach this in a closer look
 _CONTEXT = 2  # cells around a hand's box that a closer look takes in
 _LEAST_GAIN = 1.4  # the magnification that is worth a closer look
 _LEAST_KEPT = 0.4  # a closer look that finds less of the hand than this has lost its bearings
 _CLOSER_WEIGHT = 0.65  # against the first look, which saw more of the scene
-
-
-class View(NamedTuple):
-    """One look at a frame or at a part of it."""
-
-    box: Box  # in the frame
-    maps: np.ndarray  # as in `Cells`
-    hands: list[Box]  # of cells
 
 
 class Zoom(Schema):
@@ -38,6 +33,7 @@ class Zoom(Schema):
 
     frame_area: int = Field(320 * 192, ge=32**2, le=1024**2)  # pixels of the frame that the locator sees
     closer_area: int = Field(160**2, ge=0, le=512**2)  # and of a small hand that it looks at again
+    search_area: int = Field(640 * 352, ge=0, le=1024**2)  # and of a frame in which it found none
     region_area: int = Field(112**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
     least: float = Field(6, ge=2, le=16)  # working pixels to one of the locator's cells
     most: float = Field(12, ge=2, le=32)
@@ -48,6 +44,7 @@ class Located(Method):
     name = "hands"
     kind = "colour"
     channels = CHANNELS
+    period = 3
 
     zoom: Zoom
     network: Network
@@ -55,38 +52,54 @@ class Located(Method):
     memory: np.ndarray | None = None  # (N, D + 1) float16: `describe`d cells that teaching must not forget
 
     def regions(self, image: np.ndarray, settings: Settings) -> list[Region]:
-        return [self._region(image, view, cells) for view in self.views(image) for cells in view.hands]
+        return self._regions(image, self.views(image))
+
+    def follow(
+        self, image: np.ndarray, settings: Settings, sighting: Sighting | None
+    ) -> tuple[list[Region], Sighting]:
+        now = thumbnail(image)
+        if sighting and sighting.shape == image.shape and (views := carry(sighting, now)) is not None:
+            return self._regions(image, views), sighting
+        sighting = Sighting(image.shape, now, self.views(image))
+        return self._regions(image, sighting.views), sighting
 
     def views(self, rgb: np.ndarray) -> list[View]:
-        """The whole frame, then each closer look."""
-        frame = Box(0, 0, rgb.shape[1], rgb.shape[0])
-        maps = self.look(rgb, self.zoom.frame_area)
-        large: list[Box] = []
-        views = [View(frame, maps, large)]
-        for cells in hand_boxes(maps[0]):
-            if closer := self._look_closer(rgb, views[0], cells):
-                views.append(closer)
-            else:
-                large.append(cells)
+        """The whole frame, then each closer look. If they find no hand, a finer search for distant ones."""
+        views = self._search(rgb, self.zoom.frame_area, _SURE)
+        if self.zoom.search_area and not any(view.hands for view in views):
+            views += self._search(rgb, self.zoom.search_area, None)
         return views
 
-    def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box) -> View | None:
+    def _search(self, rgb: np.ndarray, area: int, sure: float | None) -> list[View]:
+        """A hint of a hand counts if a closer look confirms it, or if it is above `sure`."""
+        maps = self.look(rgb, area)
+        views = [View(Box(0, 0, rgb.shape[1], rgb.shape[0]), maps, [])]
+        for cells in hand_boxes(maps[0], _FAINT):
+            is_sure = sure is not None and maps[0, *cells.slices].max() > sure
+            if closer := self._look_closer(rgb, views[0], cells, is_sure):
+                views.append(closer)
+            elif is_sure:
+                views[0].hands.append(cells)
+        return views
+
+    def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box, is_sure: bool) -> View | None:
         """Run the locator again on a hand so small that its fingers fall between the cells."""
         grid = whole.maps.shape[1:]
         around = cells.grown(_CONTEXT, grid)
         if around.area * (CELL * _LEAST_GAIN) ** 2 > self.zoom.closer_area:
             return None
         box = around.mapped(grid, whole.box)
-        second = self.look(rgb[box.slices], self.zoom.closer_area)
-        closer_grid = Box(0, 0, *second.shape[:0:-1])
-        first = np.array([cv2.resize(plane, closer_grid.size) for plane in whole.maps[:, *around.slices]])
+        maps = self.look(rgb[box.slices], self.zoom.closer_area)
+        closer_grid = Box(0, 0, *maps.shape[:0:-1])
         own = cells._replace(x=cells.x - around.x, y=cells.y - around.y).mapped(
             around.size[::-1], closer_grid
         )
-        if second[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
-            return None
-        maps = _CLOSER_WEIGHT * second + (1 - _CLOSER_WEIGHT) * first
-        return View(box, maps, hand_boxes(maps[0], own))
+        if is_sure:
+            first = np.array([cv2.resize(plane, closer_grid.size) for plane in whole.maps[:, *around.slices]])
+            if maps[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
+                return None
+            maps = _CLOSER_WEIGHT * maps + (1 - _CLOSER_WEIGHT) * first
+        return View(box, maps, hand_boxes(maps[0], _SURE if is_sure else _CONFIRMED, own))
 
     def look(self, rgb: np.ndarray, area: float) -> np.ndarray:
         """The locator's (5, h, w) maps of an image, with any correction that was taught."""
@@ -94,6 +107,9 @@ class Located(Method):
         if self.head:
             cells.maps[0] = self.head.chance(describe(cells))
         return cells.maps
+
+    def _regions(self, rgb: np.ndarray, views: list[View]) -> list[Region]:
+        return [self._region(rgb, view, cells) for view in views for cells in view.hands]
 
     def _region(self, rgb: np.ndarray, view: View, cells: Box) -> Region:
         box = cells.mapped(view.maps.shape[1:], view.box)
@@ -118,13 +134,13 @@ class Located(Method):
         return cls(Zoom.check(options), network, head, memory)
 
 
-def hand_boxes(chance: np.ndarray, within: Box | None = None) -> list[Box]:
+def hand_boxes(chance: np.ndarray, peak: float, within: Box | None = None) -> list[Box]:
     """Boxes of cells around the hands in the locator's map, with a cell to spare on each side."""
     within = within or Box(0, 0, *chance.shape[::-1])
     searched = chance[within.slices]
     _, pieces, stats, _ = cv2.connectedComponentsWithStats((searched > _FAINT).view(np.uint8))
     boxes: list[Box] = []
-    for piece in sorted(set(pieces[searched > _SURE].tolist())):
+    for piece in sorted(set(pieces[searched > peak].tolist())):
         x, y, width, height, _ = stats[piece].tolist()
         box = Box(within.x + x, within.y + y, width, height).grown(1, chance.shape)
         while other := next((b for b in boxes if b.union(box).area <= b.area + box.area), None):

@@ -47,10 +47,15 @@ class Method(ABC):
     name: ClassVar[str]  # in recipes and model files
     kind: ClassVar[Kind]
     channels: ClassVar[tuple[str, ...]]  # the names of a stack's channels, from "zero"
+    period: ClassVar[int] = 1  # a stream locates afresh at each frame whose index is a multiple of this
 
     @abstractmethod
     def regions(self, image: Any, settings: Settings) -> list[Region]:
         """Locate in an RGB array or, for a method of kind depth, a `Depth`."""
+
+    def follow(self, image: Any, settings: Settings, sighting: Any) -> tuple[list[Region], Any]:
+        """`regions` for a stream. It is given what it returned for the last frame, or `None` to start afresh."""
+        return self.regions(image, settings), None
 
     @abstractmethod
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -1,6 +1,7 @@
 """The locator: a small network that says where hands are, run by ONNX Runtime."""
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from handforest.threads import thread_count
 CELL = 8  # input pixels to one of the network's cells
 _MULTIPLE = 32  # of the input's sides
 _MAX_ASPECT = 8
+_MAX_THREADS = 4  # the network is too small to gain from more
 
 
 class Cells(NamedTuple):
@@ -23,18 +25,9 @@ class Cells(NamedTuple):
 
 class Network:
     def __init__(self, onnx: bytes) -> None:
-        import onnxruntime  # here, as only one method needs it
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.intra_op_num_threads = min(thread_count(), 4)  # it is too small to gain from more
-        options.add_session_config_entry(
-            "session.force_spinning_stop", "1"
-        )  # the forest needs the cores next
         self.onnx = onnx
+        self._session = cache(self._open_session)
         try:
-            self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
             maps, features, _ = self.run(np.zeros((1, 1, 3), np.uint8), (2 * _MULTIPLE, _MULTIPLE))
         except Exception as error:  # its errors share no narrower base
             raise ModelError(f"the locator does not load: {' '.join(str(error).split())[:200]}") from None
@@ -46,8 +39,22 @@ class Network:
     def run(self, rgb: np.ndarray, size: Size) -> Cells:
         """Look at `rgb` resized to `size`, whose sides are multiples of 32."""
         seen = resize(rgb, size)
-        maps, features = self._session.run(["maps", "features"], {"image": seen[None]})
+        maps, features = self._session(min(thread_count(), _MAX_THREADS)).run(
+            ["maps", "features"], {"image": seen[None]}
+        )
         return Cells(maps[0], features[0], seen)
+
+    def _open_session(self, n_threads: int) -> Any:
+        import onnxruntime  # here, as only one method needs it
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        options.intra_op_num_threads = n_threads
+        options.add_session_config_entry(
+            "session.force_spinning_stop", "1"
+        )  # the forest needs the cores next
+        return onnxruntime.InferenceSession(self.onnx, options, ["CPUExecutionProvider"])
 
 
 def input_size(size: Size, area: float) -> Size:

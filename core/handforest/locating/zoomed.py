@@ -23,6 +23,8 @@ CHANNELS = (
 )
 LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
 _RADII = (2, 6)
+_FAINTEST = 12  # of 255
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(eq=False)
@@ -46,4 +48,6 @@ class ZoomedHand(Region):
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
         """Leave out the corners of the box that are far from any sign of a hand."""
-        return centres
+        grid = self.maps.shape[1:]
+        signs = cv2.dilate(self.maps[0], _CROSS) > _FAINTEST
+        return centres[signs[centres[:, 0] * grid[0] // size[1], centres[:, 1] * grid[1] // size[0]]]

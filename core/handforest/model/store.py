@@ -1,6 +1,5 @@
 """Find models by name: the shipped ones, and the user's own."""
 
-import os
 import re
 from contextlib import suppress
 from functools import lru_cache
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handforest.errors import HandforestError, ModelError
-from handforest.files import user_folder
+from handforest.files import StrPath, user_folder
 from handforest.locating.method import Kind
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model
@@ -44,6 +43,12 @@ def user_model_path(name: str) -> Path:
     return user_folder() / "models" / (name + SUFFIX)
 
 
+def check_target(path: Path) -> None:
+    """Refuse to write a model over anything but another model."""
+    if path.is_dir() or (path.exists() and path.suffix != SUFFIX):
+        raise ModelError(f"{path} is not a model file, and would be replaced: name a {SUFFIX} file")
+
+
 def list_models() -> list[ModelEntry]:
     """The shipped models, then those of the user's that this release can read."""
     entries = []
@@ -53,7 +58,7 @@ def list_models() -> list[ModelEntry]:
     return entries
 
 
-def load_model(model: str | os.PathLike[str]) -> Model:
+def load_model(model: StrPath) -> Model:
     """Load a file, else the model of that name. A file that has not changed is read only once."""
     path = Path(model)
     if not path.is_file():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from handforest.datasets import Sample
@@ -10,10 +9,6 @@ from handforest.locating.head import describe, sigmoid
 from handforest.locating.located import Located
 from handforest.locating.network import CELL
 from handforest.training.trees import draw_frames
-
-
-def cell_means(values: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
-    return cv2.resize(values.astype(np.float32), (grid[1], grid[0]), interpolation=cv2.INTER_AREA)
 
 
 def describe_views(method: Located, rgb: np.ndarray) -> list[tuple[tuple[slice, slice], np.ndarray]]:

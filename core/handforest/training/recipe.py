@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -31,6 +31,7 @@ class Recipe(Schema):
 
     method: str
     sets: tuple[str, ...] = Field(min_length=1)  # dataset folders
+    only: Literal["thumb", "finger", "palm", "forearm"] | None = None  # train this part against all else
     seed: int = Field(0, ge=0)
     forest: ForestRecipe = Field(default_factory=ForestRecipe)
     defaults: Settings = Field(default_factory=Settings)

@@ -1,18 +1,17 @@
 """`handforest train`: from a recipe to a model file."""
 
 import hashlib
-import os
 import shutil
 from pathlib import Path
 from typing import Any
 
 from handforest.datasets import Sample, check_samples, list_samples
 from handforest.errors import InputError
-from handforest.files import data_folder
+from handforest.files import StrPath, data_folder
 from handforest.labels import Part
 from handforest.model.file import write_model
 from handforest.model.model import Model
-from handforest.model.store import SUFFIX, load_model
+from handforest.model.store import SUFFIX, check_target, load_model
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
 from handforest.training.depth import DepthRecipe
@@ -21,8 +20,6 @@ from handforest.training.paper import PaperRecipe
 from handforest.training.recipe import Job, Recipe
 
 RECIPES: dict[str, type[Recipe]] = {"hands": HandsRecipe, "paper": PaperRecipe, "depth": DepthRecipe}
-
-StrPath = str | os.PathLike[str]
 
 
 def train(
@@ -63,14 +60,13 @@ def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
 def train_recipe(
     recipe: Recipe, data: Path, out: Path, locator: StrPath | None = None, progress: Progress = silent
 ) -> Model:
-    if out.is_dir() or (out.exists() and out.suffix != SUFFIX):
-        raise InputError(f"{out} is not a model file, and would be replaced: name a {SUFFIX} file")
+    check_target(out)
     samples = _read_sets(recipe, data, progress)
     all_checkpoints = out.with_name(out.name + ".checkpoints")
     checkpoints = all_checkpoints / _fingerprint(recipe, samples)
     checkpoints.mkdir(parents=True, exist_ok=True)
     method, forest = recipe.train(
-        Job(samples, data, checkpoints, progress, (locator and str(locator)) or None)
+        Job(samples, data, checkpoints, progress, str(locator) if locator else None)
     )
     defaults = recipe.defaults.model_copy(update={"stride": min(recipe.defaults.stride, forest.patch_size)})
     write_model(out, Model(method, forest, defaults, recipe.model_dump(mode="json")))
@@ -81,7 +77,7 @@ def train_recipe(
 def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
     samples = []
     for name in recipe.sets:
-        samples += list_samples(data / name)
+        samples += list_samples(data / name, recipe.only)
         if samples[-1].kind != recipe.kind:
             raise InputError(
                 f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} reads {recipe.kind}"

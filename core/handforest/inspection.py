@@ -1,0 +1,126 @@
+"""See inside a model: why a pixel got its label, what the trees read, and which features they use."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handforest.boxes import Box
+from handforest.features.resample import Size, scale_size
+from handforest.forest.route import margin_for
+from handforest.forest.trees import Forest
+from handforest.frames import Depth, Frame
+from handforest.locating.method import Region
+from handforest.model.model import Model
+from handforest.segmentation import Segmentation
+from handforest.segmenter import Image, Segmenter
+from handforest.views import Style, render
+
+
+@dataclass(frozen=True, eq=False)
+class TreePath:
+    steps: list[str]  # each node's test, in words
+    probability: np.ndarray  # (w, w) uint8: the leaf's marginal
+    parts: np.ndarray  # (w, w) uint8: its prototype
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    box: Box  # around the patch, in the frame
+    patch: np.ndarray  # (w, w, 3) uint8 RGB at the working size
+    trees: list[TreePath]
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """How many nodes use each sort of feature: the first paper's Figure 9."""
+
+    kinds: dict[str, int]
+    channels: dict[str, int]
+    positions: np.ndarray  # (2 reach + 1, 2 reach + 1): reads at each offset from the patch's centre
+
+
+def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation | None:
+    """Follow the patch centred on a frame's pixel down each tree. `None` if it is in no region."""
+    forest, picture = segmenter.model.forest, segmenter.picture(image)
+    for region in segmenter.model.method.regions(picture, segmenter.settings):
+        size, matrix = _working_grid(region, forest)
+        column, row = np.rint(cv2.invertAffineTransform(matrix) @ (x, y, 1)).astype(int).tolist()
+        if not (0 <= column < size[0] and 0 <= row < size[1]):
+            continue
+        margin, side = margin_for(forest.reach), forest.patch_size
+        stack = region.stack(size, forest.shrink, margin)
+        centre = np.array([0, row // forest.shrink + margin, column // forest.shrink + margin])
+        trees = [_follow(segmenter.model, stack, centre, root) for root in forest.roots]
+        matrix[:, 2] = matrix @ (column - side // 2, row - side // 2, 1)
+        shown = render(Frame(0, 0.0, depth=picture), None, Style()) if isinstance(picture, Depth) else picture
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpAffine(shown, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        corners = np.array([(a, b, 1) for a in (-0.5, side - 0.5) for b in (-0.5, side - 0.5)]) @ matrix.T
+        return Explanation(Box(*cv2.boundingRect(corners.astype(np.float32))), patch, trees)
+    return None
+
+
+def channel_images(segmenter: Segmenter, image: Image) -> dict[str, np.ndarray]:
+    """Each channel as an (H, W) uint8 image of the frame's size, 0 outside the regions."""
+    model, picture = segmenter.model, segmenter.picture(image)
+    height, width = (picture.array if isinstance(picture, Depth) else picture).shape[:2]
+    images = {name: np.zeros((height, width), np.uint8) for name in model.method.channels[1:]}
+    margin = margin_for(model.forest.reach)
+    for region in model.method.regions(picture, segmenter.settings):
+        size, matrix = _working_grid(region, model.forest)
+        stack = region.stack(size, model.forest.shrink, margin)[1:, margin:-margin, margin:-margin]
+        for channel, canvas in zip(stack, images.values(), strict=True):
+            channel = cv2.resize(channel, size, interpolation=cv2.INTER_NEAREST)
+            cv2.warpAffine(
+                channel, matrix, (width, height), canvas, cv2.INTER_NEAREST, cv2.BORDER_TRANSPARENT
+            )
+    return images
+
+
+def uncertainty(result: Segmentation) -> np.ndarray:
+    """(H, W) float32: the variance m (1 - m) of Eq. 4, scaled to reach 1 where the model cannot tell."""
+    return 4 * result.probability * (1 - result.probability)
+
+
+def feature_usage(model: Model) -> Usage:
+    forest = model.forest
+    probes = forest.probes[forest.nodes["probe"][_splits(forest)]]
+    reads = probes[probes[..., 0] > 0]
+    positions = np.zeros((2 * forest.reach + 1,) * 2, np.int64)
+    np.add.at(positions, tuple(reads[:, 1:].T + forest.reach), 1)
+    counts = np.bincount(reads[:, 0], minlength=len(model.method.channels))
+    first, second = probes[:, 0, 0], probes[:, 1, 0]
+    kinds = np.select([second == 0, second == first], ["channel", "self-similarity"], "between channels")
+    channels = dict(zip(model.method.channels[1:], counts[1:].tolist(), strict=True))
+    return Usage(dict(Counter(kinds.tolist())), channels, positions)
+
+
+def _splits(forest: Forest) -> np.ndarray:
+    """The nodes that test a feature. A taught forest also stores nodes of trees that it has dropped."""
+    levels, level = [], forest.roots
+    while len(level):
+        levels.append(level[forest.nodes["child"][level] >= 0])
+        left = forest.nodes["child"][levels[-1]]
+        level = np.union1d(left, left + 1)
+    return np.concatenate(levels)
+
+
+def _working_grid(region: Region, forest: Forest) -> tuple[Size, np.ndarray]:
+    """The size at which the forest reads `region`, and the map from there to the frame."""
+    size = scale_size(region.size, 1, forest.shrink)
+    across, down = region.size[0] / size[0], region.size[1] / size[1]
+    return size, region.matrix @ [[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]]
+
+
+def _follow(model: Model, stack: np.ndarray, centre: np.ndarray, root: int) -> TreePath:
+    forest, steps = model.forest, []
+    probe, threshold, child = forest.nodes[root].tolist()
+    while child >= 0:
+        first, second = (int(stack[tuple(centre + read)]) for read in forest.probes[probe])
+        names = [f"{model.method.channels[c]} at ({dx:+}, {dy:+})" for c, dy, dx in forest.probes[probe] if c]
+        goes_right = first - second > threshold
+        steps.append(f"{' less '.join(names)}: {first - second} {'>' if goes_right else '≤'} {threshold}")
+        probe, threshold, child = forest.nodes[child + goes_right].tolist()
+    return TreePath(steps, forest.marginals[~child], forest.prototypes[~child])

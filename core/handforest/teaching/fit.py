@@ -1,0 +1,68 @@
+"""Fit a `Head` by gradient descent, in NumPy."""
+
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from handforest.locating.head import Head, sigmoid
+from handforest.progress import Progress
+
+_WIDTH = 48
+_STEPS = 900
+_BATCH = 384  # of each kind of row
+_RATE = 0.01
+_DECAY = 0.1
+_NOISE = 0.2  # added to the inputs, in standard deviations, so that five frames are not learnt by heart
+
+
+class Rows(NamedTuple):
+    descriptions: np.ndarray  # (N, D) float32, from `describe`
+    targets: np.ndarray  # (N,) the share of each cell that is hand
+    weights: np.ndarray  # (N,) how often each is drawn
+
+
+@threadpool_limits.wrap(limits=1)  # the products are so small that more threads only get in the way
+def fit_head(taught: Rows, kept: Rows, rng: np.random.Generator, progress: Progress) -> Head:
+    """Each step takes as many `taught` rows as `kept` ones, which hold the old answers in place."""
+    inputs = np.concatenate([taught.descriptions, kept.descriptions])
+    targets = np.concatenate([taught.targets, kept.targets]).astype(np.float32)
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + np.float32(1e-2)
+    logits, inputs = inputs[:, 0].copy(), (inputs - mean) / spread
+    batches = np.hstack([_draw(taught, rng), _draw(kept, rng) + len(taught.targets)])
+    noise = _NOISE * rng.standard_normal((8 * _BATCH, inputs.shape[1]), np.float32)
+
+    hidden = rng.standard_normal((inputs.shape[1], _WIDTH), np.float32) * inputs.shape[1] ** -0.5
+    bias, output = np.zeros((2, _WIDTH), np.float32)
+    optimiser = _Adam([hidden, bias, output])
+    for step, batch in enumerate(batches):
+        x = inputs[batch] + noise[rng.integers(6 * _BATCH) :][: len(batch)]
+        active = np.maximum(x @ hidden + bias, 0)
+        error = (sigmoid(logits[batch] + active @ output) - targets[batch]) / len(batch)  # of cross-entropy
+        back = np.outer(error, output) * (active > 0)
+        optimiser.step([x.T @ back, back.sum(axis=0), error @ active], _RATE * (1 - step / _STEPS))
+        if step % 50 == 49:
+            progress("Teaching where to look", step + 1, _STEPS)
+    hidden /= spread[:, None]
+    return Head(hidden, bias - mean @ hidden, output)
+
+
+def _draw(rows: Rows, rng: np.random.Generator) -> np.ndarray:
+    weights = rows.weights.astype(np.float64)
+    return rng.choice(len(weights), (_STEPS, _BATCH), p=weights / weights.sum())
+
+
+class _Adam:
+    """With decoupled weight decay. It changes the parameters in place."""
+
+    def __init__(self, parameters: list[np.ndarray]) -> None:
+        self._states = [(value, np.zeros_like(value), np.zeros_like(value)) for value in parameters]
+        self._count = 0
+
+    def step(self, gradients: list[np.ndarray], rate: float) -> None:
+        self._count += 1
+        correction = (1 - 0.99**self._count) ** 0.5 / (1 - 0.9**self._count)
+        for (value, first, second), gradient in zip(self._states, gradients, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            value -= rate * (correction * first / (np.sqrt(second) + 1e-8) + _DECAY * value)

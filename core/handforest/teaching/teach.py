@@ -1,0 +1,38 @@
+"""`handforest teach`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from handforest.datasets import check_samples, list_samples
+from handforest.errors import InputError, ModelError
+from handforest.files import StrPath
+from handforest.labels import Part
+from handforest.model.file import write_model
+from handforest.model.model import Model
+from handforest.model.store import SHIPPED, check_target, default_model, load_model
+from handforest.progress import Progress, silent
+from handforest.teaching.colour import teach_colour
+
+teach_depth = None  # SCAFFOLD
+
+
+def teach(
+    dataset: StrPath, out: StrPath, model: StrPath | Model | None = None, *, progress: Progress = silent
+) -> Model:
+    """Adapt `model`, by default the shipped one of the dataset's kind, and save the result as `out`.
+
+    A few strokes a frame are enough: where a label is unknown, the model keeps its own opinion.
+    """
+    target = Path(out)
+    if target.stem.casefold() in SHIPPED:
+        raise ModelError(f"{target}: '{target.stem}' is the name of a shipped model: choose another")
+    check_target(target)
+    samples = list_samples(Path(dataset))
+    base = model if isinstance(model, Model) else load_model(model or default_model(samples[0].kind))
+    if base.kind != samples[0].kind:
+        raise ModelError(f"the model '{base.name}' reads {base.kind}, but {dataset} holds {samples[0].kind}")
+    if not check_samples(samples, progress)[: Part.UNKNOWN].any():
+        raise InputError(f"{dataset}: every pixel is unknown, so there is nothing to learn: paint some first")
+    taught = (teach_depth if base.kind == "depth" else teach_colour)(base, samples, progress)
+    write_model(target, replace(taught, recipe=base.recipe))
+    return load_model(target)

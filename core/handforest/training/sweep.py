@@ -1,0 +1,56 @@
+"""Train a recipe once for each combination of some of its values, and score each model."""
+
+import copy
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from handforest.datasets import list_samples
+from handforest.errors import InputError
+from handforest.evaluation.evaluate import evaluate
+from handforest.evaluation.sweep import Trial, combinations
+from handforest.files import StrPath
+from handforest.progress import Progress, silent
+from handforest.schema import read_yaml
+from handforest.training.train import find_data, parse_recipe, train_recipe
+
+
+def sweep_recipe(
+    recipe: StrPath,
+    grid: Mapping[str, Sequence[Any]],
+    datasets: Sequence[StrPath],
+    folder: StrPath,
+    data: StrPath | None = None,
+    *,
+    locator: StrPath | None = None,
+    progress: Progress = silent,
+) -> list[Trial]:
+    """A key of `grid` is one of the recipe's, such as `forest.patch_size`. The models are kept in `folder`."""
+    path = Path(recipe)
+    base = read_yaml(path)
+    parse_recipe(base, path)
+    plans = [(values, parse_recipe(_changed(base, values), path)) for values in combinations(grid)]
+    for dataset in datasets:
+        list_samples(Path(dataset))  # a wrong name should not wait for the first model
+    trials = []
+    for values, variant in plans:
+        name = hashlib.sha256(variant.model_dump_json().encode()).hexdigest()[:8]
+        out = Path(folder, f"{path.stem}-{name}.hforest")
+        model = train_recipe(variant, find_data(variant, path, data), out, locator, progress)
+        trials += [Trial(values, scores) for scores in evaluate(datasets, model)]
+        progress("Sweeping", len(trials), len(plans) * len(datasets))
+    return trials
+
+
+def _changed(recipe: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    recipe = copy.deepcopy(recipe)
+    for key, value in values.items():
+        *sections, last = key.split(".")
+        place = recipe
+        for section in sections:
+            place = place.setdefault(section, {})
+            if not isinstance(place, dict):
+                raise InputError(f"cannot sweep {key}: '{section}' has no keys inside it")
+        place[last] = value
+    return recipe

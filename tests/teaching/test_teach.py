@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from handforest import HandforestError, Segmenter, evaluate, teach
+from handforest.labels import is_hand, write_labels
+from handforest.model.store import load_model
+from handforest.sources.demo import Demo
+from handforest.teaching.strokes import complete_labels
+from scenes import write_blobs
+
+
+@pytest.fixture(scope="module")
+def discs(tmp_path_factory):
+    """Things that no shipped model takes for a hand: five frames to teach, and others to score."""
+    folder = tmp_path_factory.mktemp("discs")
+    return write_blobs(folder / "shown", 5), write_blobs(folder / "unseen", 5, seed=50)
+
+
+def test_it_finds_what_the_locator_missed_and_still_finds_hands(discs, tmp_path):
+    shown, unseen = discs
+    taught = teach(shown, tmp_path / "discs.hforest")
+    assert evaluate(unseen)[0].f < 50 and evaluate(unseen, taught)[0].f > 90
+    with Demo("colour") as demo:
+        demo.seek(60)
+        rgb = demo.read().rgb
+    assert Segmenter(taught)(rgb).mask[Segmenter()(rgb).mask].mean() > 0.8
+
+
+def test_a_stroke_drops_a_wrong_find_and_the_lesson_outlasts_the_next(discs, tmp_path):
+    with Demo("colour") as demo:
+        demo.seek(60)
+        rgb = demo.read().rgb
+    found = Segmenter()(rgb).mask
+    strokes = np.where(found & (np.arange(len(found)) % 12 < 4)[:, None], 0, 255).astype(np.uint8)
+    write_labels(tmp_path / "set/labels/a.png", strokes)
+    (tmp_path / "set/images").mkdir()
+    Image.fromarray(rgb).save(tmp_path / "set/images/a.png")
+    first = teach(tmp_path / "set", tmp_path / "first.hforest")
+    second = teach(discs[0], tmp_path / "second.hforest", first)
+    assert all(Segmenter(model)(rgb).mask.sum() < 0.25 * found.sum() for model in (first, second))
+    assert len(second.forest.roots) == len(first.forest.roots)
+
+
+def test_a_model_with_no_locator_can_be_taught(discs, tmp_path):
+    shown, unseen = discs
+    taught = teach(shown, tmp_path / "discs.hforest", "paper")
+    assert evaluate(unseen, taught)[0].f > max(90, evaluate(unseen, "paper")[0].f)
+
+
+def test_a_stroke_spreads_over_its_own_colour_and_no_farther():
+    rgb = np.zeros((100, 200, 3), np.uint8)
+    rgb[30:60, 30:60] = rgb[30:60, 150:180] = 40, 90, 220
+    labels = np.full((100, 200), 255, np.uint8)
+    labels[45, 35:55] = 2
+    completed = complete_labels(rgb, labels, np.zeros_like(labels))
+    assert (completed[31:59, 31:59] == 2).all()
+    assert is_hand(completed).sum() <= 30 * 30
+
+
+def test_refusals_name_the_cause(discs, tmp_path):
+    with pytest.raises(HandforestError, match="shipped"):
+        teach(discs[0], load_model("hands").path)
+    with pytest.raises(HandforestError, match="reads depth"):
+        teach(discs[0], tmp_path / "x.hforest", "depth")
+    write_labels(write_blobs(tmp_path / "blank", 1) / "labels/0.png", np.full((64, 96), 255, np.uint8))
+    with pytest.raises(HandforestError, match="nothing to learn"):
+        teach(tmp_path / "blank", tmp_path / "x.hforest")
+    assert not list(tmp_path.glob("*.hforest"))

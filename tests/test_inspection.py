@@ -1,0 +1,43 @@
+import numpy as np
+
+from handforest import Segmenter
+from handforest.forest.route import margin_for, route
+from handforest.inspection import channel_images, explain, feature_usage, uncertainty
+from scenes import blob_scene
+
+RGB, LABELS = blob_scene(99)
+
+
+def test_an_explanation_ends_at_the_routers_leaves(blob_model):
+    segment, forest = Segmenter(blob_model), blob_model.forest
+    y, x = np.argwhere(LABELS)[0].tolist()
+    explanation = explain(segment, RGB, x, y)
+    (region,) = blob_model.method.regions(RGB, segment.settings)
+    margin = margin_for(forest.reach)
+    (leaves,) = route(forest, region.stack(region.size, forest.shrink, margin), margin, np.int32([[y, x]]))
+    assert np.array_equal([tree.probability for tree in explanation.trees], forest.marginals[leaves])
+    assert np.array_equal(explanation.patch, RGB[y - 4 : y + 4, x - 4 : x + 4])
+    assert all(" at (" in step for tree in explanation.trees for step in tree.steps)
+
+
+def test_there_is_nothing_to_explain_outside_the_regions():
+    assert explain(Segmenter(), np.zeros_like(RGB), 5, 5) is None
+
+
+def test_channels_line_up_with_the_frame(blob_model):
+    channels = channel_images(Segmenter(blob_model), RGB)
+    assert len(channels) == 26
+    assert ((channels["U"] > 120) == (LABELS > 0)).mean() > 0.97
+
+
+def test_uncertainty_lies_along_the_outline(blob_model):
+    result = Segmenter(blob_model)(RGB)
+    doubt = uncertainty(result)
+    assert doubt[0, 0] < 0.1 and 0.9 < doubt.max() <= 1
+
+
+def test_usage_counts_every_split_once(blob_model):
+    usage = feature_usage(blob_model)
+    assert sum(usage.kinds.values()) == (blob_model.forest.nodes["child"] >= 0).sum()
+    reads = usage.kinds["channel"] + 2 * usage.kinds["self-similarity"]
+    assert usage.positions.sum() == sum(usage.channels.values()) == reads

@@ -1,0 +1,33 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handforest.boxes import Box
+from handforest.predict import Tile
+from handforest.segmentation import Segmentation
+from handforest.settings import Settings
+from handforest.steady import HISTORY, Steadier
+
+
+def result_of(levels, parts):
+    return Segmentation(levels.shape, [Tile(Box(0, 0, *levels.shape[::-1]), levels, parts)], Settings(), {})
+
+
+@given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 37), st.integers(2, 12))
+def test_a_still_picture_gets_the_mean_and_the_commonest_part(seed, height, width, n_frames):
+    rng, steadier = np.random.default_rng(seed), Steadier()
+    levels = rng.integers(256, size=(n_frames, height, width), dtype=np.uint8)
+    raw = [result_of(each, rng.integers(1, 6, each.shape, np.uint8)) for each in levels]
+    last = [steadier.steady(np.zeros((height, width, 3), np.uint8), result) for result in raw][-1]
+    assert np.abs(last.levels - levels[-HISTORY - 1 :].mean(axis=0)).max() <= 0.5
+    votes = sum(result.parts[..., None] == np.arange(1, 6) for result in raw[-HISTORY - 1 :])
+    assert np.array_equal(last.parts, (5 - votes[..., ::-1].argmax(axis=2)) * last.mask)
+
+
+def test_what_moved_leaves_no_ghost():
+    steadier = Steadier()
+    for x in (10, 10, 10, 10, 80):
+        levels = np.zeros((64, 128), np.uint8)
+        levels[5:25, x : x + 20] = levels[40:60, 40:70] = 255
+        shown = steadier.steady(np.dstack([levels] * 3), result_of(levels, np.full_like(levels, 3)))
+    assert np.array_equal(shown.levels, levels)

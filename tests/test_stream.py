@@ -1,0 +1,70 @@
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+
+import handforest
+from handforest import Frame, Segmenter
+from handforest.evaluation.scores import f_score
+
+
+@pytest.fixture(scope="module")
+def clip(data):
+    with handforest.open(data / "video/technique2-1.mp4") as source:
+        return list(islice(source, 36))
+
+
+def noisy(rgb, count):
+    rng = np.random.default_rng(0)
+    return [(rgb + rng.normal(0, 4, rgb.shape)).clip(0, 255).astype(np.uint8) for _ in range(count)]
+
+
+def test_a_noisy_still_hardly_flickers(clip):
+    segment, frames = Segmenter(), noisy(clip[0].rgb, 24)
+    streamed, single = (
+        sum(np.count_nonzero(a.mask != b.mask) for a, b in pairwise(results))
+        for results in (segment.stream(frames), map(segment, frames))
+    )
+    assert 0 < streamed <= single / 3
+
+
+def test_a_stream_agrees_with_single_calls_and_keeps_ids(clip):
+    segment = Segmenter()
+    results = list(segment.stream(clip))
+    assert (
+        np.mean([f_score(a.mask, segment(frame).mask) for a, frame in zip(results, clip, strict=True)]) > 95
+    )
+    ids = [{hand.id for hand in result.hands if hand.area > 1000} for result in results]
+    assert set.intersection(*ids)
+
+
+@pytest.mark.parametrize("start", [1, 9, 14, 28])
+def test_a_chunk_gets_the_labels_of_a_straight_run(clip, start):
+    pictures = [frame.rgb for frame in clip[:10]] + noisy(clip[10].rgb, 24)
+    segment, frames = Segmenter(), [Frame(index, 0, rgb) for index, rgb in enumerate(pictures)]
+    first, stream = segment.first_needed(start), segment.follow()
+    chunk = [stream.push(frame) for frame in frames[first:]][start - first :]
+    for whole, part in zip(list(segment.stream(pictures))[start:], chunk, strict=True):
+        assert np.array_equal(whole.parts, part.parts) and np.array_equal(whole.probability, part.probability)
+
+
+@pytest.mark.parametrize("before", [6, 7, 8])
+def test_a_cut_leaves_no_ghost_and_a_new_hand_is_soon_found(clip, before):
+    hand, wall = clip[0].rgb, np.full_like(clip[0].rgb, 150)
+    results = list(Segmenter().stream([hand] * before + [wall] * 6 + [hand] * 3))
+    assert not any(result.mask.any() for result in results[before : before + 6])
+    assert f_score(results[-1].mask, results[0].mask) > 99
+
+
+def test_the_size_may_change_and_a_buffer_may_be_reused(clip):
+    def reusing(pictures):
+        buffer = np.empty_like(pictures[0])
+        for picture in pictures:
+            buffer[:] = picture
+            yield buffer
+
+    segment, pictures = Segmenter(), [frame.rgb for frame in clip[:9]]
+    for a, b in zip(list(segment.stream(reusing(pictures))), segment.stream(pictures), strict=True):
+        assert np.array_equal(a.parts, b.parts)
+    odd = [pictures[0], pictures[0][:, :301], pictures[0][:1, :1], pictures[0][:2], pictures[0][:2]]
+    assert [result.shape for result in segment.stream(odd)] == [picture.shape[:2] for picture in odd]
