@@ -10,8 +10,8 @@ from pydantic import Field
 from handforest.depth import overview, region
 from handforest.depth.overview import Overview
 from handforest.depth.region import HandRegion, RegionOptions
-from handforest.depth.sampling import Grid, Readings
-from handforest.depth.seeds import Seed, evidence, find_seeds
+from handforest.depth.sampling import Readings
+from handforest.depth.seeds import Evidence, Seed, chances, find_seeds
 from handforest.errors import ModelError
 from handforest.forest.trees import MAX_PATCH_SIZE, Forest
 from handforest.frames import Depth
@@ -43,13 +43,13 @@ class DepthMethod(Method):
         seeds, found = self.find(readings)
         return [self.region(readings, seed, found) for seed in seeds]
 
-    def find(self, readings: Readings) -> tuple[list[Seed], tuple[Grid, np.ndarray]]:
+    def find(self, readings: Readings) -> tuple[list[Seed], Evidence]:
         """The seeds, and the evidence that they came from."""
         view = Overview.of(readings)
-        maps = evidence(*view.label(self.finder))
-        return find_seeds(view, maps), (view.grid, maps)
+        maps = chances(*view.label(self.finder))
+        return find_seeds(view, maps), Evidence(view.matrix, maps)
 
-    def region(self, readings: Readings, seed: Seed, found: tuple[Grid, np.ndarray]) -> HandRegion:
+    def region(self, readings: Readings, seed: Seed, found: Evidence) -> HandRegion:
         return HandRegion(readings, seed, found, self.options.region, self.options.patch_size)
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

@@ -1,9 +1,9 @@
 """The whole frame as the first forest sees it (section 5.2 of the first paper).
 
-The frame is resampled to one focal length and cut into small patches. A patch's channels compare its depth with
-points on rings round it. Their offsets are divided by its depth, so that a ring has the same size in the world with
-any camera and at any range. The rings are also turned and mirrored to face the side on which the surface
-goes on, so that one branch of a tree serves a hand at any angle.
+The frame is resampled to one focal length and cut into small patches. A patch's channels compare its depth
+with points on rings round it. Their offsets are divided by its depth, so that a ring has the same size in the
+world with any camera and at any range. The rings are also turned and mirrored to face the side on which the
+surface goes on, so that one branch of a tree serves a hand at any angle.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from handforest.depth.sampling import HOLE, Grid, Readings
+from handforest.depth.sampling import HOLE, Readings
+from handforest.features.resample import resize_labels
 from handforest.forest.fuse import fuse
 from handforest.forest.route import margin_for, route
 from handforest.forest.trees import Forest
@@ -34,6 +35,7 @@ _FLAT = 14  # millimetres: a patch that stands out from its surroundings by less
 _ANGLES = np.arange(N_SPOKES) * 2 * np.pi / N_SPOKES
 _COS, _SIN = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
 _XS, _YS = (np.outer(RADII, axis).astype(np.float32).ravel() for axis in (_COS, _SIN))
+_RADIUS_OF = np.repeat(RADII, N_SPOKES).astype(np.float32)
 _NO_READING, _UNSEEN = 1000, -1000  # as differences of depth: a hole is far behind, the frame's edge in front
 # From a difference plus 1000 to a byte, in steps of 2 mm close by and of 8 mm farther off.
 _BYTES = np.interp(
@@ -45,37 +47,40 @@ _BYTES = np.interp(
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    grid: Grid
-    focal: float
+    millimetres: np.ndarray  # (h, w) int16
+    matrix: np.ndarray  # (2, 3): from its (column, row, 1) to the frame's (x, y)
+    focal: float  # in its pixels
     stack: np.ndarray  # (C, rows + 2 MARGIN, columns + 2 MARGIN) uint8, set only at `centres`
-    centres: np.ndarray  # (P, 2) int32 (y, x) on the grid: the patches that stand out
-    surface: np.ndarray  # bool, on the grid: the pixels of those patches that lie on their nearest surface
+    centres: np.ndarray  # (P, 2) int32 (y, x): the patches that stand out
+    surface: np.ndarray  # (h, w) bool: the pixels of those patches that lie on their nearest surface
 
     @classmethod
     def of(cls, readings: Readings) -> Self:
-        height, width = readings.array.shape
+        height, width = readings.millimetres.shape
         spans = width / readings.fx, height / readings.fy
         focal = min(_FOCAL, _MAX_SIDE / max(spans))
         columns, rows = (max(round(span * focal / PATCH_SIZE), 1) for span in spans)
         size = columns * PATCH_SIZE, rows * PATCH_SIZE
         across, down = width / size[0], height / size[1]
-        grid = Grid.over(readings, np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]]), size)
+        matrix = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
+        millimetres = resize_labels(readings.millimetres, size)
         stack = np.zeros((len(CHANNELS), rows + 2 * MARGIN, columns + 2 * MARGIN), np.uint8)
         surface = np.zeros(size[::-1], bool)
-        return cls(grid, focal, stack, _describe(grid.millimetres, focal, stack, surface), surface)
+        return cls(millimetres, matrix, focal, stack, _describe(millimetres, focal, stack, surface), surface)
 
     def label(self, forest: Forest) -> tuple[np.ndarray, np.ndarray]:
         """The forest's probability and part votes, as `fuse` gives them."""
         leaves = route(forest, self.stack, MARGIN, self.centres)
-        probability, votes = fuse(forest, leaves, self.centres, self.grid.millimetres.shape, 0.0)
+        probability, votes = fuse(forest, leaves, self.centres, self.millimetres.shape, 0.0)
         return probability * self.surface, votes
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def _describe(millimetres: np.ndarray, focal: float, stack: np.ndarray, surface: np.ndarray) -> np.ndarray:
     """Fill `stack` and `surface`, and return the centres of the patches that stand out."""
-    centres, count = np.empty((stack[0].size, 2), np.int32), 0
-    rings, values = np.empty((len(RADII), N_SPOKES), np.int32), np.zeros(len(stack), np.uint8)
+    kept = np.zeros((millimetres.shape[1] // PATCH_SIZE, millimetres.shape[0] // PATCH_SIZE), np.bool_)
+    rings, sums = np.empty((len(RADII), N_SPOKES), np.int32), np.empty((len(RADII), 6), np.float32)
+    terms = np.empty((6, rings.size), np.float32)
     planes = stack.reshape(len(stack), -1)
     for top in range(0, millimetres.shape[0], PATCH_SIZE):
         for left in range(0, millimetres.shape[1], PATCH_SIZE):
@@ -83,18 +88,17 @@ def _describe(millimetres: np.ndarray, focal: float, stack: np.ndarray, surface:
             if z == HOLE:
                 continue
             zoom = np.float32(focal / z)
-            _compare(millimetres, y, x, z, zoom, 2, 3, rings)
-            if _bulge(rings, 2) < _FLAT:
+            _compare(millimetres, y, x, z, zoom, 3, 4, rings)
+            if _bulge(rings, 3) < _FLAT:
                 surface[top : top + PATCH_SIZE, left : left + PATCH_SIZE] = False
                 continue
             _compare(millimetres, y, x, z, zoom, 0, len(RADII), rings)
-            _encode(rings, values)
+            _summarise(rings, terms, sums)
             place = np.uint64((top // PATCH_SIZE + MARGIN) * stack.shape[2] + left // PATCH_SIZE + MARGIN)
-            for channel in range(len(values)):
-                planes[channel, place] = values[channel]
-            centres[count, 0], centres[count, 1] = top + PATCH_SIZE // 2, left + PATCH_SIZE // 2
-            count += 1
-    return centres[:count]
+            _encode(rings, sums, planes, place)
+            kept[left // PATCH_SIZE, top // PATCH_SIZE] = True
+    cells = np.argwhere(kept)[:, ::-1]  # column by column, which `fuse` paints fastest
+    return np.ascontiguousarray((cells * PATCH_SIZE + PATCH_SIZE // 2).astype(np.int32))
 
 
 @njit(nogil=True, cache=True, inline="always", error_model="numpy")
@@ -120,15 +124,24 @@ def _compare(
     millimetres: np.ndarray, y: float, x: float, z: int, zoom: float, first: int, stop: int, rings: np.ndarray
 ) -> None:
     """Eq. 4 of the second paper: the depth at each offset over `z`, less `z`, for some of the rings."""
-    rows, columns = millimetres.shape
-    for ring in range(first, stop):
-        for spoke in range(N_SPOKES):
-            i = ring * N_SPOKES + spoke
-            v, u = np.float32(y + 0.5) + _YS[i] * zoom, np.float32(x + 0.5) + _XS[i] * zoom
-            inside = (v >= 0) & (v < rows) & (u >= 0) & (u < columns)
-            there = millimetres[np.uint32(np.int32(v) * inside), np.uint32(np.int32(u) * inside)]
-            difference = min(max(there - z, _UNSEEN + 1), _NO_READING - 1) if there > 0 else _NO_READING
-            rings[ring, spoke] = difference if inside else _UNSEEN
+    rows, columns = np.float32(millimetres.shape[0]), np.float32(millimetres.shape[1])
+    pixels, points, start = millimetres.ravel(), rings.ravel(), np.uint64(first * N_SPOKES)
+    down, across, count = np.float32(y + 0.5), np.float32(x + 0.5), (stop - first) * N_SPOKES
+    for step in range(count):  # three loops, so that the first and last are vectorised
+        i = start + np.uint64(step)
+        v, u = np.floor(down + _YS[i] * zoom), np.floor(across + _XS[i] * zoom)
+        inside = (v >= np.float32(0)) & (v < rows) & (u >= np.float32(0)) & (u < columns)
+        points[i] = np.int32(v * columns + u if inside else np.float32(-1))
+    for step in range(count):
+        index = points[start + np.uint64(step)]
+        outside = index >> 31  # all ones, or none
+        points[start + np.uint64(step)] = pixels[np.uint32(index & ~outside)] | outside
+    for step in range(count):
+        there = points[start + np.uint64(step)]
+        difference = min(max(np.int32(there - z), np.int32(_UNSEEN + 1)), np.int32(_NO_READING - 1))
+        points[start + np.uint64(step)] = (
+            difference if there > 0 else _NO_READING if there == HOLE else _UNSEEN
+        )
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -142,43 +155,43 @@ def _bulge(rings: np.ndarray, ring: int) -> int:
 
 
 @njit(nogil=True, cache=True, inline="always", fastmath=True)
-def _encode(rings: np.ndarray, values: np.ndarray) -> None:
+def _summarise(rings: np.ndarray, terms: np.ndarray, sums: np.ndarray) -> None:
+    """Fill (rings, 6) `sums`: the `SUMMARIES`, then the (x, y) way in which the surface goes on.
+
+    `terms` is scratch space. These loops are flat and in float32 so that they are vectorised.
+    """
+    points, zero = rings.ravel(), np.float32(0)
+    for i in range(points.size):
+        terms[5, i] = points[np.uint64(i ^ (N_SPOKES // 2))]
+    for i in range(points.size):
+        difference, opposite, radius = np.float32(points[i]), terms[5, i], _RADIUS_OF[i]
+        seen, in_front = points[i] > _UNSEEN, difference < -radius - np.float32(30)
+        weight = min(max(np.float32(50) + radius / np.float32(2) - difference, zero), np.float32(100))
+        weight = (zero if in_front else weight) if seen else np.float32(60)
+        relief = min(difference + opposite, min(difference, opposite) + np.float32(30))
+        terms[0, i] = abs(difference) < np.float32(25) + radius / np.float32(2)
+        terms[1, i] = in_front & seen
+        terms[2, i] = points[i] == _NO_READING
+        terms[3, i] = min(max(relief, zero), np.float32(60)) / np.float32(4)
+        terms[4, i], terms[5, i] = weight * _XS[i] / radius, weight * _YS[i] / radius
+    for ring in range(len(RADII)):
+        for term in range(6):
+            total = zero
+            for spoke in range(N_SPOKES):
+                total += terms[term, ring * N_SPOKES + spoke]
+            sums[ring, term] = total
+
+
+@njit(nogil=True, cache=True, inline="always", fastmath=True)
+def _encode(rings: np.ndarray, sums: np.ndarray, planes: np.ndarray, place: np.uint64) -> None:
     """Write a patch's channels, with spoke 0 towards the arm, if it has one, and the fuller side first."""
-    outer_x = outer_y = inner_x = inner_y = np.float32(0)
-    for ring in range(len(rings)):
-        radius = RADII[ring]
-        level = nearer = holes = relief = 0
-        x = y = np.float32(0)
-        for spoke in range(N_SPOKES):
-            difference, opposite = rings[ring, spoke], rings[ring, (spoke + N_SPOKES // 2) % N_SPOKES]
-            in_front = difference < -radius - 30
-            weight = (
-                60
-                if difference == _UNSEEN
-                else 0
-                if in_front
-                else min(max(50 + radius // 2 - difference, 0), 100)
-            )
-            x, y = x + np.float32(weight) * _COS[spoke], y + np.float32(weight) * _SIN[spoke]
-            level += abs(difference) < 25 + radius // 2
-            nearer += in_front & (difference > _UNSEEN)
-            holes += difference == _NO_READING
-            relief += min(max(min(difference + opposite, min(difference, opposite) + 30), 0), 60)
-        if ring >= 4 and ring < 6:
-            outer_x, outer_y = outer_x + x, outer_y + y
-        elif ring >= 1 and ring < 4:
-            inner_x, inner_y = inner_x + x, inner_y + y
-        start = 1 + rings.size + ring * len(SUMMARIES)
-        values[start], values[start + 1], values[start + 2], values[start + 3] = (
-            level,
-            nearer,
-            holes,
-            relief // 4,
-        )
-    outer_x, outer_y = outer_x + inner_x / 8, outer_y + inner_y / 8
+    inner_x, inner_y = sums[1, 4] + sums[2, 4] + sums[3, 4], sums[1, 5] + sums[2, 5] + sums[3, 5]
+    outer_x, outer_y = sums[4, 4] + sums[5, 4] + inner_x / 8, sums[4, 5] + sums[5, 5] + inner_y / 8
     first = int(np.arctan2(outer_y, outer_x) * (N_SPOKES / (2 * np.pi)) + N_SPOKES + 0.5)
     step = 1 if outer_x * inner_y >= outer_y * inner_x else -1
-    for ring in range(len(rings)):
+    for ring in range(len(RADII)):
         for spoke in range(N_SPOKES):
             difference = rings[ring, np.uint64((first + step * spoke) & (N_SPOKES - 1))]
-            values[1 + ring * N_SPOKES + spoke] = _BYTES[np.uint64(difference - _UNSEEN)]
+            planes[1 + ring * N_SPOKES + spoke, place] = _BYTES[np.uint64(difference - _UNSEEN)]
+        for summary in range(len(SUMMARIES)):
+            planes[1 + rings.size + ring * len(SUMMARIES) + summary, place] = np.int32(sums[ring, summary])

@@ -6,7 +6,7 @@ from handforest.depth import overview, region
 
 
 def finder_probes() -> np.ndarray:
-    """The overview's channels are comparisons already. These read each, and compare those on a ring or spoke."""
+    """The overview's channels are comparisons already. These read each, and compare neighbours."""
     points = 1 + np.arange(len(overview.RADII) * overview.N_SPOKES).reshape(-1, overview.N_SPOKES)
     summaries = np.arange(points.size + 1, len(overview.CHANNELS)).reshape(len(points), -1)
     pairs = [
@@ -34,6 +34,7 @@ def region_probes(reach: int, rng: np.random.Generator) -> np.ndarray:
         _against_centre(channel("thickness"), 100, reach, rng),
         *(_values(channel(f"found {part}"), 120, reach, rng) for part in ("hand", "digit", "forearm")),
         *(_values(channel(name), 40, 0, rng) for name in ("along", "across")),
+        *(_values(channel(name), 25, 0, rng) for name in ("seed area", "filled area")),
     ]
     return np.concatenate(banks)
 

@@ -8,11 +8,12 @@ import numpy as np
 from numba import njit
 from pydantic import Field
 
+from handforest.boxes import Box
 from handforest.depth.sampling import OUTSIDE, Grid, Readings, cover, spread
-from handforest.depth.seeds import Seed
+from handforest.depth.seeds import Evidence, Seed
 from handforest.features.resample import Size, resize_labels
 from handforest.labels import Part
-from handforest.locating.method import Box, Region
+from handforest.locating.method import Region
 from handforest.schema import Schema
 
 CHANNELS = (
@@ -25,25 +26,31 @@ CHANNELS = (
     "thickness",  # how far the edge of the flood fill is
     "along",  # the position in the square
     "across",
+    "seed area",  # these two are the same all over the square
+    "filled area",
 )
 _INTENSITY = 150  # the paper's t2: the band of depth is mapped to 1 .. t2
 _BEHIND, _UNSEEN = 255, 0
 _GAP = 2  # cells without a reading that the flood fill can jump
 _STEP = 45  # millimetres of depth between neighbours that it can cross
 _LEAST_AREA = 1000  # square millimetres; a smaller blob is no hand
+# On the whole a blob must be surer than the threshold, by this share of the way from there to certainty.
+_MARGIN, _MARGIN_WITH_NO_ARM = 0.33, 0.5
 
 
 class RegionOptions(Schema):
-    side: float = Field(0.34, ge=0.1, le=1)  # of the square, in metres
+    side: float = Field(0.36, ge=0.1, le=1)  # of the square, in metres
     band: float = Field(0.16, ge=0.02, le=1)  # metres in front of the seed and behind it
     size: int = Field(64, ge=16, le=256, multiple_of=4)  # the working size
-    upright: bool = True  # whether the square turns, so that the fingers point up
 
 
 def square(seed: Seed, fx: float, fy: float, options: RegionOptions) -> np.ndarray:
-    """Eq. 2, through the focal length: the matrix of a `Grid` whose side is the same at any distance."""
-    pitch, angle = 1000 * options.side / options.size / seed.millimetres, seed.angle * options.upright
-    cos, sin = pitch * math.cos(angle), pitch * math.sin(angle)
+    """Eq. 2, through the focal length: the matrix of a `Grid` whose side is the same at any distance.
+
+    It is turned so that the fingers point up.
+    """
+    pitch = 1000 * options.side / options.size / seed.millimetres
+    cos, sin = pitch * math.cos(seed.angle), pitch * math.sin(seed.angle)
     middle = (options.size - 1) / 2
     return np.array(
         [
@@ -55,38 +62,33 @@ def square(seed: Seed, fx: float, fy: float, options: RegionOptions) -> np.ndarr
 
 class HandRegion(Region):
     def __init__(
-        self,
-        readings: Readings,
-        seed: Seed,
-        found: tuple[Grid, np.ndarray],
-        options: RegionOptions,
-        patch_size: int,
+        self, readings: Readings, seed: Seed, found: Evidence, options: RegionOptions, patch_size: int
     ) -> None:
-        """`found` is the first forest's evidence, with the grid that it lies on."""
         self.size = options.size, options.size
         self.grid = Grid.over(readings, square(seed, readings.fx, readings.fy, options), self.size)
         self._readings, self._seed, self._options, self._patch_size = readings, seed, options, patch_size
-        to_overview = cv2.invertAffineTransform(found[0].matrix) @ np.vstack([self.grid.matrix, (0, 0, 1)])
+        to_overview = cv2.invertAffineTransform(found.matrix) @ np.vstack([self.grid.matrix, (0, 0, 1)])
         self._found = cv2.warpAffine(
-            found[1], to_overview, self.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            found.maps, to_overview, self.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )
         self.filled = _flood(self.grid.millimetres, self._found, seed.millimetres, 1000 * options.band)
         self.box = self._bounds(self.filled)
 
+    @property
+    def matrix(self) -> np.ndarray:
+        return self.grid.matrix
+
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
         side = self._options.size
         channels = np.zeros((len(CHANNELS), side, side), np.uint8)
-        _normalise(
-            self.grid.millimetres,
-            self.filled,
-            self._seed.millimetres,
-            1000 * self._options.band,
-            channels[1:3],
-        )
+        band = 1000 * self._options.band
+        _normalise(self.grid.millimetres, self.filled, self._seed.millimetres, band, channels[1:3])
         channels[3:6] = self._found.transpose(2, 0, 1)
         distance = cv2.distanceTransform(self.filled.view(np.uint8), cv2.DIST_L2, 3)
         channels[6] = cv2.convertScaleAbs(distance, alpha=640 / side)
-        channels[7:] = _positions(side)
+        channels[7:9] = _positions(side)
+        channels[9] = min(2 * math.sqrt(self._seed.area), 255)
+        channels[10] = 255 * math.sqrt(np.count_nonzero(self.filled)) / side
         width, height = size[0] // shrink, size[1] // shrink
         stack = np.zeros((len(CHANNELS), height + 2 * margin, width + 2 * margin), np.uint8)
         stack[1:3] = _BEHIND
@@ -96,10 +98,7 @@ class HandRegion(Region):
         return stack
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
-        filled = (
-            self.filled if size == self.size else resize_labels(self.filled.view(np.uint8), size).view(bool)
-        )
-        return cover(filled, stride, self._patch_size)
+        return cover(resize_labels(self.filled.view(np.uint8), size).view(bool), stride, self._patch_size)
 
     def clean(
         self, probability: np.ndarray, parts: np.ndarray, threshold: float
@@ -108,12 +107,14 @@ class HandRegion(Region):
         if probability.shape != self.size:
             probability, parts = cv2.resize(probability, self.size), resize_labels(parts, self.size)
         probability = self._median(probability)
-        probability *= self._largest_blob(probability > int(threshold * 255), parts)
+        probability *= self._hand_blob(probability, parts, threshold)
         shape = self.box.height, self.box.width
         maps = np.zeros(shape, np.uint8), np.full(shape, Part.PALM, np.uint8)
-        inverse = cv2.invertAffineTransform(self.grid.matrix)
-        readings, millimetres = self._readings, self.grid.millimetres
-        spread(readings.array, readings.limits, self.box[:2], inverse, millimetres, probability, parts, *maps)
+        if probability.any():
+            x, y, width, height = self._bounds(probability > 0)
+            inside = Box(x - self.box.x, y - self.box.y, width, height).slices
+            grid = cv2.invertAffineTransform(self.matrix), self.grid.millimetres, probability, parts
+            spread(self._readings.millimetres, (x, y), *grid, maps[0][inside], maps[1][inside])
         return maps
 
     def _median(self, probability: np.ndarray) -> np.ndarray:
@@ -121,19 +122,27 @@ class HandRegion(Region):
         inside = probability * self.filled
         return cv2.medianBlur(np.where(self.filled, inside, cv2.dilate(inside, None)), 3) * self.filled
 
-    def _largest_blob(self, limb: np.ndarray, parts: np.ndarray) -> np.ndarray:
-        """Where the blob with most hand in it lies, with its forearm and the doubtful cells round it."""
+    def _hand_blob(self, probability: np.ndarray, parts: np.ndarray, threshold: float) -> np.ndarray:
+        """Where the blob with most hand lies, with its forearm and the doubtful cells round it.
+
+        It is nowhere if that blob is small, or if on the whole it only just passes the threshold.
+        """
+        limb = probability > int(threshold * 255)
+        hand = limb & (parts != int(Part.FOREARM))
         _, blobs = cv2.connectedComponents(cv2.dilate(limb.view(np.uint8), None, iterations=_GAP))
-        areas = np.bincount(blobs[limb & (parts != int(Part.FOREARM))], minlength=1)
-        cell_area = (1000 * self._options.side / self._options.size) ** 2
-        return (blobs == areas.argmax()) & (areas.max() * cell_area >= _LEAST_AREA)
+        blob = blobs == np.bincount(blobs[hand], minlength=1).argmax()
+        chances = probability[blob & hand]
+        least = _LEAST_AREA / (1000 * self._options.side / self._options.size) ** 2
+        has_arm = np.count_nonzero(blob & limb) - len(chances) >= 2 * least
+        bar = threshold + (1 - threshold) * (_MARGIN if has_arm else _MARGIN_WITH_NO_ARM)
+        return blob & (len(chances) >= least and chances.mean() > 255 * bar)
 
     def _bounds(self, cells: np.ndarray) -> Box:
         """The frame pixels that some cells lie over."""
         left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
         corners = [(x, y, 1) for x in (left - 1, left + width) for y in (top - 1, top + height)]
         xs, ys = (self.grid.matrix @ np.transpose(corners)).tolist()
-        rows, columns = self._readings.array.shape
+        rows, columns = self._readings.millimetres.shape
         x, y = int(min(max(min(xs), 0), columns - 1)), int(min(max(min(ys), 0), rows - 1))
         return Box(x, y, int(min(max(*xs, x), columns - 1)) - x + 1, int(min(max(*ys, y), rows - 1)) - y + 1)
 

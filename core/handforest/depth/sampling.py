@@ -1,7 +1,6 @@
 """Move between a depth frame and a coarser grid laid over it, without mixing near surfaces with far ones."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -9,90 +8,101 @@ from numba import njit
 from handforest.frames import Depth
 from handforest.labels import Part
 
-HOLE = 0  # in a grid's millimetres: no reading, or one outside the working range
+HOLE = 0  # in millimetres: no reading, or one outside the working range
 OUTSIDE = -1  # past the edge of the frame
 _MAX_MILLIMETRES = 30_000
+_NOTHING = _MAX_MILLIMETRES + 1
 _SAME_SURFACE = 20  # millimetres between readings that may be averaged
 
 
-@dataclass(frozen=True, eq=False)
-class Readings:
-    """A depth frame with its working range. All that follows is in whole millimetres, whatever its unit."""
+class Readings(NamedTuple):
+    """A depth frame in the one unit that the rest of the method knows."""
 
-    array: np.ndarray  # (H, W) uint16 or float32
-    limits: tuple[float, float, float]  # millimetres per unit, then the nearest and farthest in millimetres
+    millimetres: np.ndarray  # (H, W) int16, or HOLE
     fx: float
     fy: float
 
     @classmethod
-    def of(cls, depth: Depth, near: float, far: float) -> Self:
+    def of(cls, depth: Depth, near: float, far: float) -> "Readings":
+        """What lies outside the working range, from `near` to `far` metres, becomes a hole."""
         dtype = np.uint16 if depth.array.dtype == np.uint16 else np.float32
-        limits = 1000.0 * depth.metres_per_unit, max(1000.0 * near, 1.0), min(1000.0 * far, _MAX_MILLIMETRES)
-        array = np.require(depth.array, dtype, "CW")  # one layout, so that the kernels compile once
-        return cls(
-            array, (float(limits[0]), round(limits[1], 6), round(float(limits[2]), 6)), depth.fx, depth.fy
+        units = np.require(depth.array, dtype, "CW")  # one layout, so that the kernel compiles once
+        millimetres = np.empty(units.shape, np.int16)
+        limits = (min(round(1000 * metres, 6), _MAX_MILLIMETRES) for metres in (near, far))
+        _convert(
+            units.ravel(),
+            np.float32(1000 * depth.metres_per_unit),
+            *map(np.float32, limits),
+            millimetres.ravel(),
         )
+        return cls(millimetres, depth.fx, depth.fy)
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(NamedTuple):
     matrix: np.ndarray  # (2, 3) float64: from a cell's (column, row, 1) to the frame's (x, y)
     millimetres: np.ndarray  # (h, w) int16, or HOLE or OUTSIDE
     sources: np.ndarray  # (h, w) int32: the frame pixel, flattened, that each cell took its reading from
 
     @classmethod
-    def over(cls, readings: Readings, matrix: np.ndarray, size: tuple[int, int]) -> Self:
+    def over(cls, readings: Readings, matrix: np.ndarray, size: tuple[int, int]) -> "Grid":
         millimetres, sources = np.empty(size[::-1], np.int16), np.empty(size[::-1], np.int32)
-        _gather(readings.array, readings.limits, matrix, millimetres, sources)
+        _gather(readings.millimetres, matrix, millimetres, sources)
         return cls(matrix, millimetres, sources)
 
     def labels(self, labels: np.ndarray) -> np.ndarray:
         """The frame's labels on this grid. A cell with no reading is unknown."""
-        return np.where(self.millimetres > 0, labels.ravel()[self.sources], np.uint8(Part.UNKNOWN))
+        return np.where(self.millimetres > 0, labels.take(self.sources), np.uint8(Part.UNKNOWN))
+
+
+@njit(nogil=True, cache=True)
+def _convert(
+    units: np.ndarray, scale: np.float32, near: np.float32, far: np.float32, out: np.ndarray
+) -> None:
+    for i in range(len(units)):
+        z = np.floor(np.float32(units[i]) * scale + np.float32(0.5))
+        out[i] = np.int32(z if (z >= near) & (z <= far) else np.float32(HOLE))  # NaN fails both
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _gather(frame: np.ndarray, matrix: np.ndarray, millimetres: np.ndarray, sources: np.ndarray) -> None:
+    """Each cell is the mean of those of its four samples that lie on the nearest surface."""
+    height, width = frame.shape
+    pixels, n_samples = frame.ravel(), 2 * millimetres.shape[1]
+    (xx, xy, x0), (yx, yy, y0) = matrix[0], matrix[1]
+    indices = np.empty((2, n_samples), np.int32)  # of one row's samples; -1 outside the frame
+    for row in range(millimetres.shape[0]):
+        for half in range(2):
+            r = row + 0.5 * half - 0.25
+            for i in range(n_samples):
+                c = 0.5 * i - 0.25
+                x, y = xx * c + (xy * r + x0 + 0.5), yx * c + (yy * r + y0 + 0.5)
+                inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+                indices[half, i] = np.int32(np.floor(y) * width + np.floor(x) if inside else -1.0)
+        for column in range(millimetres.shape[1]):
+            i = np.uint64(2 * column)
+            four = indices[0, i], indices[0, i + np.uint64(1)], indices[1, i], indices[1, i + np.uint64(1)]
+            least = _NOTHING << 32  # the nearest reading, with its index in the low bits
+            for index in four:
+                least = min(least, _reading(pixels, index) << 32 | max(index, 0))
+            total = count = 0
+            for index in four:
+                z = _reading(pixels, index)
+                same = z <= min((least >> 32) + _SAME_SURFACE, _MAX_MILLIMETRES)
+                total, count = total + same * z, count + same
+            mean = np.int32(np.float32(total) / np.float32(max(count, 1)) + np.float32(0.5))
+            millimetres[row, column] = mean if max(four) >= 0 else OUTSIDE
+            sources[row, column] = least & 0x7FFFFFFF
 
 
 @njit(nogil=True, cache=True, inline="always")
-def _millimetres(value: float, limits: tuple[float, float, float]) -> int:
-    millimetres = np.floor(value * limits[0] + 0.5)
-    return int(millimetres) if limits[1] <= millimetres <= limits[2] else HOLE  # NaN fails both
+def _reading(pixels: np.ndarray, index: int) -> int:
+    z = np.int64(pixels[np.uint64(max(index, 0))])
+    return z if (z > HOLE) & (index >= 0) else _NOTHING  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def _gather(
-    array: np.ndarray,
-    limits: tuple[float, float, float],
-    matrix: np.ndarray,
-    millimetres: np.ndarray,
-    sources: np.ndarray,
-) -> None:
-    """Each cell is the mean of those of its four samples that lie on the nearest surface."""
-    height, width = array.shape
-    pixels, samples = array.ravel(), np.empty(4, np.int64)
-    (xx, xy, x0), (yx, yy, y0) = matrix[0], matrix[1]
-    for row in range(millimetres.shape[0]):
-        for column in range(millimetres.shape[1]):
-            nearest, source, inside = _MAX_MILLIMETRES + 1, 0, False
-            for i in range(4):
-                c, r = column + 0.5 * (i & 1) - 0.25, row + 0.5 * (i >> 1) - 0.25
-                x, y = xx * c + xy * r + x0 + 0.5, yx * c + yy * r + y0 + 0.5
-                samples[i] = HOLE
-                if 0 <= x < width and 0 <= y < height:
-                    index, inside = int(y) * width + int(x), True
-                    samples[i] = _millimetres(pixels[np.uint64(index)], limits)
-                    nearer = (samples[i] > HOLE) & (samples[i] < nearest)
-                    nearest, source = samples[i] if nearer else nearest, index if nearer else source
-            total = count = 0
-            for i in range(4):
-                same = (samples[i] > HOLE) & (samples[i] <= nearest + _SAME_SURFACE)
-                total, count = total + same * samples[i], count + same
-            millimetres[row, column] = int(total / count + 0.5) if count else HOLE if inside else OUTSIDE
-            sources[row, column] = source
-
-
-@njit(nogil=True, cache=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def spread(
-    array: np.ndarray,
-    limits: tuple[float, float, float],
+    frame: np.ndarray,
     corner: tuple[int, int],
     inverse: np.ndarray,
     millimetres: np.ndarray,
@@ -108,32 +118,43 @@ def spread(
     """
     rows, columns = millimetres.shape
     (cx, cy, c0), (rx, ry, r0) = inverse[0], inverse[1]
+    depths, chances, names = millimetres.ravel(), probability.ravel(), parts.ravel()
+    steps = np.uint64(0), np.uint64(1), np.uint64(columns), np.uint64(columns + 1)
+    last_row, last_column = np.float32(rows - 1), np.float32(columns - 1)
+    firsts = np.empty(out_parts.shape[1], np.int32)  # for one row: the cell above and left of each pixel
+    rights, belows = np.empty(len(firsts), np.float32), np.empty(len(firsts), np.float32)
     for v in range(out_parts.shape[0]):
         y = v + corner[1]
-        line = array[y, corner[0] :]
-        for u in range(out_parts.shape[1]):
-            x = u + corner[0]
-            c, r = cx * x + cy * y + c0, rx * x + ry * y + r0
-            if not (0 <= c < columns - 1 and 0 <= r < rows - 1):
+        line = frame[y, corner[0] :]
+        for u in range(len(firsts)):  # on its own, this loop is vectorised
+            c = np.float32(cx) * np.float32(u + corner[0]) + np.float32(cy * y + c0)
+            r = np.float32(rx) * np.float32(u + corner[0]) + np.float32(ry * y + r0)
+            inside = (line[u] != HOLE) & (c >= 0) & (c < last_column) & (r >= 0) & (r < last_row)
+            firsts[u] = np.int32(
+                np.floor(r) * np.float32(columns) + np.floor(c) if inside else np.float32(-1)
+            )
+            rights[u], belows[u] = c - np.floor(c), r - np.floor(r)
+        for u in range(len(firsts)):
+            if firsts[u] < 0:
                 continue
-            left, top, one = np.uint64(c), np.uint64(r), np.uint64(1)
-            above, below = probability[top], probability[top + one]
-            if not above[left] | above[left + one] | below[left] | below[left + one]:
+            first, z = np.uint64(firsts[u]), line[u]
+            if (
+                not chances[first]
+                | chances[first + steps[1]]
+                | chances[first + steps[2]]
+                | chances[first + steps[3]]
+            ):
                 continue
-            z = _millimetres(line[u], limits)
-            if z == HOLE:
-                continue
+            right, below = 0.01 + 0.98 * rights[u], 0.01 + 0.98 * belows[u]
             total = weights = best = 0.0
+            name = names[first]
             for i in range(4):
-                column, row = left + np.uint64(i & 1), top + np.uint64(i >> 1)
-                cell = millimetres[row, column]
-                if cell > 0 and abs(cell - z) <= 2 * _SAME_SURFACE:
-                    weight = (1.01 - abs(c - column)) * (1.01 - abs(r - row))
-                    total, weights = total + weight * probability[row, column], weights + weight
-                    if weight > best:
-                        best, out_parts[v, u] = weight, parts[row, column]
-            if weights:
-                out_probability[v, u] = int(total / weights + 0.5)
+                cell = first + steps[i]
+                weight = (right if i & 1 else 1 - right) * (below if i & 2 else 1 - below)
+                weight *= (depths[cell] > 0) & (abs(depths[cell] - z) <= 2 * _SAME_SURFACE)
+                total, weights = total + weight * chances[cell], weights + weight
+                name, best = names[cell] if weight > best else name, max(weight, best)
+            out_probability[v, u], out_parts[v, u] = int(total / (weights + 1e-9) + 0.5), name
 
 
 @njit(nogil=True, cache=True)
@@ -145,8 +166,8 @@ def cover(mask: np.ndarray, stride: int, patch_size: int) -> np.ndarray:
     height, width = mask.shape
     centres, count = np.empty((mask.size, 2), np.int32), 0
     covered = np.zeros((height + patch_size, width + patch_size), np.bool_)
-    for top in range(0, height, stride):
-        for left in range(0, width, stride):
+    for left in range(0, width, stride):  # column by column, which `fuse` paints fastest
+        for top in range(0, height, stride):
             least = 2 * stride * stride
             for y in range(top, min(top + stride, height)):
                 for x in range(left, min(left + stride, width)):

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from handforest.depth.overview import Overview
+from handforest.depth.overview import PATCH_SIZE, Overview
 
 MAX_HANDS = 6
 _LEAST_CHANCE = 48  # of 255: a cell that is less likely to be hand is passed over
-_LEAST_AREA = 500.0  # square millimetres of hand, weighed by its probability
-_HAND_RADIUS = 95.0  # millimetres: cells within this pull a seed towards them
-_CLAIM_RADIUS = 145.0  # and those within this can seed no other hand
+_LEAST_AREA = 1000.0  # square millimetres of hand, weighed by its probability
+_MAX_PITCH = 6.5  # millimetres: a cell counts for no more, so that a far hand needs several
+_HAND_RADIUS = 102.0  # millimetres: cells within this pull a seed towards them
+_CLAIM_RADIUS = 150.0  # and those within this can seed no other hand
 _ARM_RADIUS = 220.0  # and forearm within this says which way the hand points
+_FOREARM_LENGTH = 350.0  # from the middle of the hand
+_OUTWEIGHED = 0.65  # a mode on the forearm of another is dropped if it has less than this share of its area
 
 
 class Seed(NamedTuple):
@@ -21,52 +24,80 @@ class Seed(NamedTuple):
     y: float
     millimetres: float
     angle: float  # radians clockwise from straight up: from the forearm to the fingers
+    area: float  # square millimetres of hand round it, weighed by the square of its probability
+
+
+class Evidence(NamedTuple):
+    matrix: np.ndarray  # the overview's
+    maps: np.ndarray  # as `chances` gives them
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def evidence(probability: np.ndarray, votes: np.ndarray) -> np.ndarray:
+def chances(probability: np.ndarray, votes: np.ndarray) -> np.ndarray:
     """(h, w, 3) uint8: the chance that each cell is hand, digit and forearm."""
     maps = np.zeros((*probability.shape, 3), np.uint8)
     for y in range(probability.shape[0]):
         for x in range(probability.shape[1]):
             if probability[y, x]:
                 digit, palm, forearm = votes[y, x, 0] + votes[y, x, 1], votes[y, x, 2], votes[y, x, 3]
-                total = digit + palm + forearm
-                scale = probability[y, x] / max(total, 1)
-                maps[y, x, 0], maps[y, x, 1], maps[y, x, 2] = (
-                    (digit + palm) * scale,
-                    digit * scale,
-                    forearm * scale,
-                )
+                scale = probability[y, x] / max(digit + palm + forearm, 1)
+                maps[y, x, 1], maps[y, x, 2] = digit * scale, forearm * scale
+                maps[y, x, 0] = probability[y, x] - maps[y, x, 2]
     return maps
 
 
 def find_seeds(overview: Overview, maps: np.ndarray) -> list[Seed]:
     """The modes of the hand's probability in three dimensions, strongest first."""
-    seeds = []
-    for column, row, millimetres, dx, dy in _find_modes(overview.grid.millimetres, maps, overview.focal):
-        x, y = overview.grid.matrix @ (column, row, 1)
-        seeds.append(Seed(x, y, millimetres, math.atan2(dx, -dy)))
-    return seeds
+    points = _patch_points(overview.millimetres, maps, overview.focal)
+    modes = sorted(_find_modes(*points).tolist(), reverse=True)
+    (rows, columns), seeds = overview.millimetres.shape, []
+    for area, x, y, z, dx, dy, dz in modes:
+        if not any(area < _OUTWEIGHED * other[0] and _on_forearm((x, y, z), other) for other in modes):
+            zoom = overview.focal / z
+            u, v = overview.matrix @ (x * zoom + columns / 2, y * zoom + rows / 2, 1)
+            seeds.append(Seed(u, v, z, math.atan2(dx - x * dz / z, y * dz / z - dy), area))
+    return seeds[:MAX_HANDS]
+
+
+def _on_forearm(point: tuple[float, float, float], mode: list[float]) -> bool:
+    """Whether a point lies where the forearm of the hand at `mode` must be."""
+    hand, pointing = mode[1:4], mode[4:]
+    length = math.hypot(*pointing) or 1.0
+    back = sum((h - p) * d for h, p, d in zip(hand, point, pointing, strict=True)) / length
+    return 0 < back < _FOREARM_LENGTH and math.dist(point, hand) ** 2 - back**2 < _HAND_RADIUS**2
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
-def _find_modes(millimetres: np.ndarray, maps: np.ndarray, focal: float) -> np.ndarray:
-    """Mean shift. Each row is a mode's column, row and depth, and the (x, y) direction of its fingers."""
+def _patch_points(
+    millimetres: np.ndarray, maps: np.ndarray, focal: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each likely patch: its (x, y, z) in millimetres, its area in each map, and how sure it is."""
     rows, columns = millimetres.shape
-    points, areas, count = np.empty((millimetres.size, 3)), np.empty((millimetres.size, 3)), 0
-    for y in range(rows):
-        for x in range(columns):
-            if millimetres[y, x] > 0 and max(maps[y, x, 0], maps[y, x, 2]) >= _LEAST_CHANCE:
-                pitch = millimetres[y, x] / focal
-                points[count] = (x - columns / 2) * pitch, (y - rows / 2) * pitch, float(millimetres[y, x])
+    room, count = millimetres.size // PATCH_SIZE**2, 0
+    points, areas, sureness = np.zeros((room, 3)), np.zeros((room, 3)), np.zeros(room)
+    for top in range(0, rows, PATCH_SIZE):
+        for left in range(0, columns, PATCH_SIZE):
+            n_cells = 0
+            for y in range(top, top + PATCH_SIZE):
+                for x in range(left, left + PATCH_SIZE):
+                    if millimetres[y, x] > 0 and max(maps[y, x, 0], maps[y, x, 2]) >= _LEAST_CHANCE:
+                        pitch, n_cells = millimetres[y, x] / focal, n_cells + 1
+                        sureness[count] += maps[y, x, 0]
+                        for i, offset in enumerate((x - columns / 2, y - rows / 2, focal)):
+                            points[count, i] += offset * pitch
+                            areas[count, i] += (maps[y, x, i] / 255 * min(pitch, _MAX_PITCH)) ** 2
+            if n_cells:
                 for i in range(3):
-                    areas[count, i] = (maps[y, x, i] / 255) ** 2 * pitch**2
+                    points[count, i] /= n_cells
                 count += 1
-    points, areas = points[:count], areas[:count]
-    unclaimed = areas[:, 0].copy()
-    sureness = unclaimed / points[:, 2] ** 2
-    modes, n_modes = np.empty((4 * MAX_HANDS, 6)), 0
+    return points[:count], areas[:count], sureness[:count]
+
+
+@njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
+def _find_modes(points: np.ndarray, areas: np.ndarray, sureness: np.ndarray) -> np.ndarray:
+    """Mean shift. Each row is a mode's area, its (x, y, z), and the way that it points."""
+    unclaimed, count = areas[:, 0].copy(), len(points)
+    modes, n_modes = np.empty((4 * MAX_HANDS, 7)), 0
     for _ in range(len(modes)):
         if not count or unclaimed.sum() < _LEAST_AREA:
             break
@@ -77,15 +108,13 @@ def _find_modes(millimetres: np.ndarray, maps: np.ndarray, focal: float) -> np.n
             arm, arm_area = _mean_near(points, areas[:, 2], mode, _ARM_RADIUS)
             digits, digit_area = _mean_near(points, areas[:, 1], mode, _CLAIM_RADIUS)
             pointing = (mode - arm) * arm_area + (digits - mode) * digit_area
-            across = pointing[:2] - mode[:2] * (pointing[2] / mode[2])  # as the camera sees it
-            place = mode[:2] * (focal / mode[2])
-            modes[n_modes] = place[0] + columns / 2, place[1] + rows / 2, mode[2], across[0], across[1], area
+            modes[n_modes, 0], modes[n_modes, 1:4], modes[n_modes, 4:] = area, mode, pointing
             n_modes += 1
         radius = _CLAIM_RADIUS if area >= _LEAST_AREA else _HAND_RADIUS / 2
         for i in range(count):
             if _within(points, i, mode, radius) or _within(points, i, start, _HAND_RADIUS / 2):
                 unclaimed[i] = sureness[i] = 0
-    return modes[np.argsort(-modes[:n_modes, 5])[:MAX_HANDS], :5]
+    return modes[:n_modes]
 
 
 @njit(nogil=True, cache=True, inline="always")

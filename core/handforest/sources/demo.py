@@ -3,12 +3,12 @@
 import numpy as np
 
 from handforest.frames import Frame
-from handforest.sources.base import Kind, Source
+from handforest.sources.base import Kind, Numbered
 from handforest.synthetic.animation import SECONDS, Animation
 from handforest.synthetic.sensor import DepthSensor, photograph
 
 
-class Demo(Source):
+class Demo(Numbered):
     """Of kind "depth", frames have depth and colour, as from a RealSense; otherwise only colour."""
 
     def __init__(self, kind: Kind = "depth", size: tuple[int, int] = (640, 480)) -> None:
@@ -16,17 +16,9 @@ class Demo(Source):
         self.kind = kind
         self.length = round(SECONDS * self.fps)
         self._animation = Animation(size)
-        self._position = 0
 
-    def _read(self) -> Frame | None:
-        index = self._position
-        if index == self.length:
-            return None
-        self._position += 1
+    def _frame(self, index: int) -> Frame:
         canvas, rng = self._animation.draw(self.time_of(index)), np.random.default_rng(index)
         rgb = photograph(canvas, rng)
         depth = DepthSensor().capture(canvas, rng)[0] if self.kind == "depth" else None
         return Frame(index, self.time_of(index), rgb, depth)
-
-    def _seek(self, index: int) -> None:
-        self._position = index

@@ -5,11 +5,11 @@ from pathlib import Path
 from handforest.errors import SourceError
 from handforest.frames import Frame
 from handforest.images import list_images
-from handforest.sources.base import Source
+from handforest.sources.base import Numbered
 from handforest.sources.depth_files import Encoding, camera_file, find_camera, read_depth
 
 
-class DepthFolder(Source):
+class DepthFolder(Numbered):
     """The options override `camera.yaml`."""
 
     kind = "depth"
@@ -34,18 +34,10 @@ class DepthFolder(Source):
         self.files = [*self._images, *filter(None, [camera_file(self._images[0])])]
         self.sequence = sequence
         self.length = len(self._images)
-        self._position = 0
 
-    def _read(self) -> Frame | None:
-        index = self._position
-        if index == self.length:
-            return None
-        self._position += 1
+    def _frame(self, index: int) -> Frame:
         image = self._images[index]
         return Frame(index, self.time_of(index), depth=read_depth(image, self._camera), name=image.stem)
-
-    def _seek(self, index: int) -> None:
-        self._position = index
 
 
 def _list_pngs(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from handforest.errors import SourceError
 from handforest.frames import Frame
-from handforest.sources.base import Source
+from handforest.sources.base import Numbered
 from handforest.sources.realsense_sdk import Converter, is_colour, load_sdk, sdk_errors
 
 _POLL_MS = 50
@@ -24,7 +24,7 @@ _SHORT_SKIP = 30  # frames that are quicker to read through than to seek over
 Stamp = tuple[float, int]  # a frame's time in milliseconds and its number, which together name it
 
 
-class RealSenseFile(Source):
+class RealSenseFile(Numbered):
     kind = "depth"
 
     def __init__(self, path: Path) -> None:
@@ -49,26 +49,18 @@ class RealSenseFile(Source):
         steps = np.diff(self._depths.times, prepend=self._depths.times[0]) / 1000
         steps[(steps < 0) | (steps > 3600)] = 1 / self.fps  # the camera changed clocks
         self._times = np.cumsum(steps)
-        self._position = 0
 
     def time_of(self, index: int) -> float:
         last = len(self._times) - 1
         return float(self._times[min(index, last)]) + max(index - last, 0) / self.fps
 
-    def _read(self) -> Frame | None:
-        index = self._position
-        if index == self.length:
-            return None
-        self._position += 1
+    def _frame(self, index: int) -> Frame:
         with sdk_errors(f"{self._failure} at frame {index}"):
             depth, rgb = self._convert.depth(self._depths.get(index)), None
             if self._colours and len(self._colours.times):
                 nearest = int(np.abs(self._colours.times - self._depths.times[index]).argmin())
                 rgb = self._convert.colour(self._colours.get(nearest), depth)
         return Frame(index, self.time_of(index), rgb, depth)
-
-    def _seek(self, index: int) -> None:
-        self._position = index
 
     def _release(self) -> None:
         for track in filter(None, (self._depths, self._colours)):

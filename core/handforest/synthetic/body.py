@@ -15,7 +15,7 @@ from handforest.synthetic.sculpt import Cone, sculpt
 RIGHT, LEFT = -1, 1  # each arm's side in x
 EYES = np.array([0, 0.215, 0.09])
 _UPPER_ARM_LENGTH = 0.3
-_N_BUILDS = 24
+_N_BUILDS = 48
 _SKIN_TONES = np.array([(0.93, 0.74, 0.64), (0.84, 0.62, 0.48), (0.62, 0.42, 0.3), (0.34, 0.22, 0.16)])
 
 
@@ -45,7 +45,7 @@ class Person:
         tone = rng.uniform(0, len(_SKIN_TONES) - 1)
         return cls(
             build=int(rng.integers(_N_BUILDS)),
-            size=rng.triangular(0.75, 1.0, 1.5),
+            size=rng.triangular(0.78, 1.0, 1.25),
             skin=tuple(np.interp(tone, range(len(_SKIN_TONES)), channel) for channel in _SKIN_TONES.T),
             hair=tuple(rng.uniform(0.1, 0.8) ** 2 * np.array([1, 0.75, 0.5])),
             shirt=tuple(rng.uniform(0.05, 0.9, 3)),

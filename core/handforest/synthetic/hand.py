@@ -66,11 +66,11 @@ class Hand(NamedTuple):
 def build_hand(build: int, cell: float = 3.5) -> Hand:
     """Build 0 is an average hand; other numbers vary its proportions. `cell` is the mesh's detail."""
     rng = np.random.default_rng(build)
-    width, reach, flesh, girth = (
-        rng.uniform((0.92, 0.88, 0.88, 0.85), (1.12, 1.08, 1.14, 1.2)) if build else np.ones(4)
-    )
+    stoutness = rng.triangular(-0.1, 0.06, 0.4) if build else 0.04
+    variation = rng.uniform(-1, 1, 4) * (0.05, 0.08, 0.07, 0.12) * bool(build)
+    width, reach, flesh, girth = 1 + stoutness * np.array([0.8, -0.3, 0.7, 1.1]) + variation
     steps = np.cumsum(np.pad(_LENGTHS * reach, ((0, 0), (1, 0))), axis=1)
-    joints = (_BASES * (width, 1, 1))[:, None] + steps[..., None] * np.array(_AXES)[:, None, :, 1]
+    joints = (_BASES * (width, 0.95, 1))[:, None] + steps[..., None] * np.array(_AXES)[:, None, :, 1]
     bones, cones = zip(*_flesh(joints, _RADII * flesh, width, flesh, girth), strict=True)
     surface = sculpt(list(cones), cell)
     weights = (surface.shares(2.2) @ np.eye(_N_BONES)[list(bones)]).astype(np.float32)

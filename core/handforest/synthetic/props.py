@@ -62,7 +62,7 @@ def clutter(centre: np.ndarray, spread: ArrayLike, count: int, rng: np.random.Ge
     """Things that stand or lie on the level of `centre`, within (x, z) `spread` of it."""
     meshes = []
     for _ in range(count):
-        radius, height = 0.012 + 0.08 * rng.random() ** 2, 0.02 + 0.26 * rng.random() ** 2
+        radius, height = 0.012 + 0.08 * rng.random() ** 1.6, 0.02 + 0.28 * rng.random() ** 1.4
         x, z = rng.uniform(-1, 1, 2) * np.asarray(spread)
         lying = rng.random() < 0.25
         rotation = turn(Y, rng.uniform(0, 360)) @ turn(X, 90 * lying)

@@ -14,7 +14,8 @@ from handforest.synthetic.mesh import Mesh
 from handforest.synthetic.poses import grasp, random_pose
 from handforest.synthetic.sensor import DepthSensor, photograph
 
-VIEWS = {"first-person": 0.27, "facing": 0.33, "table": 0.26, "empty": 0.14}  # with the share of each
+# Each kind of view, with its share. A portrait shows a head and chest, and seldom a hand.
+VIEWS = {"first-person": 0.27, "facing": 0.3, "table": 0.26, "portrait": 0.05, "empty": 0.12}
 _FLOOR = -1.2
 
 
@@ -57,19 +58,21 @@ def random_scene(rng: np.random.Generator, focal: float | None = None, farthest:
     at_table = view == "table" or (view == "first-person" and rng.random() < 0.35)
     elbow, wrist = _reach(person, side, "table" if at_table else view, rng)
     target = wrist + 0.08 * unit(wrist - elbow)
+    if view == "portrait":
+        target = EYES - rng.uniform(0, 0.3) * Y
     if view == "first-person":
         position = EYES + rng.uniform((-0.1, -0.3, -0.08), (0.1, 0.08, 0.06))
         position = target + unit(position - target) * max(np.linalg.norm(position - target), 0.22)
-    elif view == "facing":
+    elif view != "table":
         position = target + distance * bearing(rng.normal(0, 25), rng.normal(0, 17))
     else:
         position = target + max(distance, 0.4) * bearing(rng.uniform(-130, 130), rng.uniform(15, 80))
 
     arms = [_arm(side, elbow, wrist, position, at_table, rng)]
-    other = "rest" if rng.random() < 0.6 else "table" if at_table else view
+    other = "portrait" if rng.random() < 0.6 else "table" if at_table else view
     arms.append(_arm(-side, *_reach(person, -side, other, rng), position, other == "table", rng))
     meshes, lowest = person.trunk(rng), 0.0
-    for arm, busy in zip(arms, (True, other != "rest"), strict=True):
+    for arm, busy in zip(arms, (True, other != "portrait"), strict=True):
         holds = rng.random() < (0.55 if at_table else 0.12)
         limb, tips = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
         held = [props.held_thing(tips, arm.wrist, rng)] if holds else []
@@ -84,13 +87,13 @@ def random_scene(rng: np.random.Generator, focal: float | None = None, farthest:
     return _furnished(meshes, position, target, focal, rng)
 
 
-def _reach(person: Person, side: int, task: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _reach(person: Person, side: int, view: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     low, high = {  # of the wrist: outwards, up and ahead
         "first-person": ((-0.05, -0.2, 0.25), (0.3, 0.2, 0.55)),
         "facing": ((-0.1, -0.35, 0.14), (0.5, 0.3, 0.55)),
         "table": ((-0.05, -0.34, 0.25), (0.4, -0.15, 0.6)),
-        "rest": ((0.2, -0.65, -0.05), (0.3, -0.5, 0.2)),
-    }[task]
+        "portrait": ((0.2, -0.65, -0.05), (0.3, -0.5, 0.2)),
+    }[view]
     return person.reach(side, rng.uniform(low, high) * (side, 1, 1), rng.triangular(-5, 15, 100))
 
 
@@ -117,7 +120,7 @@ def _table(level: float, rng: np.random.Generator) -> list[Mesh]:
     width, deep = rng.uniform((0.8, 0.6), (2.0, 1.3))
     centre = np.array([rng.uniform(-0.3, 0.3), level, rng.uniform(0.13, 0.3) + deep / 2])
     top = props.slab((width, 0.04, deep), centre - 0.02 * Y, props.random_colour(rng), rng)
-    return [top, *props.clutter(centre, (0.4 * width, 0.45 * deep), rng.integers(16), rng)]
+    return [top, *props.clutter(centre, (0.3 * width, 0.45 * deep), rng.integers(16), rng)]
 
 
 def _empty_scene(distance: float, focal: float, rng: np.random.Generator) -> Scene:
@@ -142,7 +145,7 @@ def _furnished(
     distance = float(np.linalg.norm(target - position))
     roll = rng.uniform(0, 360) if rng.random() < 0.12 else rng.normal(0, 10)
     camera = Camera.looking(position, target, focal, roll)
-    pan, tilt = np.degrees(np.arctan(rng.triangular(-1, 0, 1, 2) * (0.48, 0.36) / focal))
+    pan, tilt = np.degrees(np.arctan(rng.triangular(-1, 0, 1, 2) * (0.42, 0.3) / focal))
     camera = camera._replace(rotation=camera.rotation @ turn(Y, pan) @ turn(X, tilt))
 
     facing = aim(Y, (position - target) * (1, 0, 1)) @ turn(Y, rng.normal(0, 20))
@@ -157,4 +160,11 @@ def _furnished(
         place = rng.uniform((-0.9, -0.7, -behind), (0.9, 0.4, -nearest))
         rotation = turn(Y, rng.normal(0, 30))
         room += [mesh.moved(rotation, place) for mesh in build(rng)]
-    return Scene(meshes + [mesh.moved(facing, target) for mesh in room], camera, distance)
+    decoys = []  # hand-sized things with no arm, as when a sensor sees a lamp but not its stand
+    for _ in range(rng.poisson(1.0)):
+        ray = camera.rotation @ (*rng.uniform(-0.45, 0.45, 2) / focal, 1)
+        decoy = props.thing(*rng.uniform((0.02, 0.05), (0.1, 0.22)), rng)
+        decoys.append(
+            decoy.moved(aim(rng.normal(size=3)), position + ray * (distance + rng.uniform(0.1, 0.7)))
+        )
+    return Scene(meshes + decoys + [mesh.moved(facing, target) for mesh in room], camera, distance)

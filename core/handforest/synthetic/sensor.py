@@ -20,12 +20,13 @@ _SLACK = 128  # noise is cut from a stored field that is this much larger than t
 class DepthSensor:
     """The defaults are those of a good sensor. `random` spans stereo, coded light and time of flight."""
 
-    swell: bool = False  # whether near things spread a pixel over far ones
+    swell: int = 0  # pixels by which near things spread over far ones
     wobble: float = 0.0  # of edges, in pixels
     melt: float = 0.0  # steps in depth smaller than this are smoothed over, as stereo matching does
     baseline: float = 0.015  # sideways to the projector, whose shadows have no reading
     range: float = 8.0  # where a white surface that faces the sensor fades out
     mottle: float = 0.1  # how unevenly it fades
+    fussiness: float = 0.0  # dark things, up to this brightness of 255, give patchy readings or none
     edge_loss: float = 0.0  # the share of readings lost at a step in depth
     grain: float = 0.0006  # noise from pixel to pixel, at 1 m
     waves: float = 0.0008  # noise over several pixels, at 1 m
@@ -34,12 +35,13 @@ class DepthSensor:
     def random(cls, rng: np.random.Generator) -> "DepthSensor":
         stereo = rng.random() < 0.4
         return cls(
-            swell=rng.random() < 0.3,
+            swell=rng.choice(3, p=(0.6, 0.28, 0.12)),
             wobble=rng.uniform(0, 0.9 if stereo else 0.5),
             melt=rng.uniform(0.01, 0.06) if stereo else rng.uniform(0, 0.015),
             baseline=rng.uniform(-0.06, 0.06) * (rng.random() < 0.7),
             range=rng.uniform(3, 12) if stereo else 0.9 * 7 ** rng.random(),
             mottle=rng.uniform(0.05, 0.6),
+            fussiness=0 if stereo else rng.uniform(0, 110),
             edge_loss=rng.choice((0, rng.random(), 1), p=(0.45, 0.3, 0.25)),
             grain=rng.uniform(0, 0.001 if stereo else 0.005),
             waves=rng.uniform(0, 0.004),
@@ -49,7 +51,7 @@ class DepthSensor:
         """The depth, and its (H, W) uint8 labels. A hole is background, and a sleeve is forearm."""
         nearness, marks, shape = canvas.nearness, canvas.marks, canvas.marks.shape
         if self.swell:
-            nearness, marks = _swell(nearness, marks)
+            nearness, marks = _swell(nearness, marks, self.swell)
         if self.wobble:
             v, u = np.indices(shape, np.float32)
             u, v = (axis + np.float32(self.wobble) * _noise(shape, 1.5, rng) for axis in (u, v))
@@ -66,7 +68,15 @@ class DepthSensor:
             infrared = canvas.rgb[..., 0]
         units, labels = np.zeros(shape, np.uint16), np.zeros(shape, np.uint8)
         noises = _noise(shape, 0, rng), _noise(shape, 2.5, rng), _noise(shape, rng.choice((2.5, 7)), rng)
-        faults = abs(self.baseline), self.range, self.mottle, self.edge_loss, self.grain, self.waves
+        faults = (
+            abs(self.baseline),
+            self.range,
+            self.mottle,
+            self.fussiness,
+            self.edge_loss,
+            self.grain,
+            self.waves,
+        )
         planes = (np.ascontiguousarray(plane) for plane in (depth, marks, infrared))
         _measure(*planes, canvas.focal, noises, np.array(faults, np.float32), units, labels)
         if self.baseline < 0:
@@ -100,10 +110,12 @@ def _noise(shape: tuple[int, ...], blur: float, rng: np.random.Generator) -> np.
     return _field(shape, blur)[top : top + shape[0], left : left + shape[1]]
 
 
-def _swell(nearness: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _swell(nearness: np.ndarray, marks: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each pixel the reading and the label of its nearest neighbour."""
     packed = np.floor(nearness * 20_000) * 8 + marks  # exact in float32, for the labels are below 8
-    packed = cv2.dilate(packed, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))).astype(np.int32)
+    packed = cv2.dilate(packed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)).astype(
+        np.int32
+    )
     return (packed >> 3).astype(np.float32) / 20_000, (packed & 7).astype(np.uint8)
 
 
@@ -119,7 +131,7 @@ def _measure(
     labels: np.ndarray,
 ) -> None:
     """Fill `units` and `labels` wherever enough of the projector's light comes back."""
-    baseline, reach, mottle, edge_loss, grain, waves = faults
+    baseline, reach, mottle, fussiness, edge_loss, grain, waves = faults
     white, wavy, blotchy = noises
     height, width = depth.shape
     for v in range(height):
@@ -133,7 +145,8 @@ def _measure(
             up, down = abs(depth[above, u] - z), abs(depth[below, u] - z)
             slope = (min(left, right) ** 2 + min(up, down) ** 2) * (focal / z) ** 2
             signal = (0.25 + infrared[v, u] / 340) * (reach / z) ** 2 / np.sqrt(1 + slope)
-            if shadowed or z > 10 or signal < 1 + mottle * (blotchy[v, u] + 0.4 * white[v, u]):
+            dark = marks[v, u] == 0 and infrared[v, u] < fussiness * (1 + 0.3 * blotchy[v, u] + 0.1 * slope)
+            if shadowed or dark or z > 10 or signal < 1 + mottle * (blotchy[v, u] + 0.4 * white[v, u]):
                 continue
             if (
                 max(left, right, up, down) > 0.06 * z + 0.03

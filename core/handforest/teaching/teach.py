@@ -12,8 +12,7 @@ from handforest.model.model import Model
 from handforest.model.store import SHIPPED, check_target, default_model, load_model
 from handforest.progress import Progress, silent
 from handforest.teaching.colour import teach_colour
-
-teach_depth = None  # SCAFFOLD
+from handforest.teaching.depth import teach_depth
 
 
 def teach(

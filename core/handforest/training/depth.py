@@ -1,27 +1,30 @@
 """Train the two forests of the method `depth`, on synthetic scenes, labelled depth or both."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from handforest.depth.method import DepthMethod, DepthOptions
 from handforest.depth.probes import finder_probes, per_pixel_probes, region_probes
 from handforest.depth.region import RegionOptions
-from handforest.depth.sampling import Readings
 from handforest.errors import InputError
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.patches import Example
 from handforest.forest.trees import MAX_REACH, Forest
-from handforest.frames import Depth
 from handforest.model.store import load_model
 from handforest.settings import Settings
 from handforest.synthetic.scenes import depth_example
-from handforest.training.depth_examples import Labelled, finder_example, region_example, sightings
+from handforest.training.depth_examples import Labelled, Sighting, finder_example, region_example, sightings
 from handforest.training.recipe import Job, Recipe
-from handforest.training.trees import draw_frames, grow_forest
+from handforest.training.trees import Item, draw_frames, grow_forest
+
+_BAG = 0.7  # of a forest's examples, the share that each tree takes
 
 
 class FinderRecipe(ForestRecipe):
@@ -30,7 +33,6 @@ class FinderRecipe(ForestRecipe):
     patch_size: Literal[4] = 4
     shrink: Literal[4] = 4
     near_share: float = Field(0.2, ge=0, le=0.8)  # of the patches, on a hand
-    frames: int = Field(2000, ge=1, le=100_000)  # drawn for each tree; memory grows with it
 
 
 class RegionRecipe(ForestRecipe):
@@ -39,7 +41,7 @@ class RegionRecipe(ForestRecipe):
     patch_size: int = Field(8, ge=1, le=32)
     shrink: Literal[1] = 1
     reach: int = Field(24, ge=1, le=MAX_REACH // 2)
-    regions: int = Field(8000, ge=1, le=200_000)  # drawn for each tree; memory grows with it
+    regions: int = Field(8000, ge=1, le=200_000)  # held in memory: 0.15 MB each
     features: Literal["all", "paper"] = "all"  # "paper": only the second paper's depth comparisons
 
 
@@ -48,15 +50,23 @@ class DepthRecipe(Recipe):
 
     sets: tuple[str, ...] = ()
     scenes: int = Field(0, ge=0, le=100_000)  # synthetic ones, held in memory: 0.25 MB each
+    oversize: float = Field(0.0, ge=0, le=1)  # the share of frames made to seem 1.1 to 1.8 times as large
     finder: FinderRecipe = Field(default_factory=FinderRecipe)
     region: RegionOptions = Field(default_factory=RegionOptions)
     forest: RegionRecipe = Field(default_factory=RegionRecipe)
     defaults: Settings = Field(default_factory=lambda: Settings(forearm=False))
 
+    @field_validator("defaults", mode="before")
+    @classmethod
+    def _ends_at_the_wrist(cls, given: Any) -> Any:
+        return {"forearm": False} | given if isinstance(given, dict) else given
+
     @model_validator(mode="after")
     def _has_frames(self) -> Self:
         if not self.sets and not self.scenes:
             raise ValueError("there is nothing to train on: give sets, scenes or both")
+        if self.only and self.scenes:
+            raise ValueError("only applies to sets, so it cannot be used with scenes")
         return self
 
     def train(self, job: Job) -> tuple[DepthMethod, Forest]:
@@ -67,50 +77,59 @@ class DepthRecipe(Recipe):
         return method, self.grow_labeller(method, frames, job)
 
     def grow_finder(self, frames: list[Labelled], job: Job) -> Forest:
-        recipe = self.finder
-        n_frames = min(recipe.frames, len(frames))
-
-        def examples(rng: np.random.Generator) -> Iterator[Example]:
-            for frame in draw_frames(frames, n_frames, rng):
-                yield finder_example(frame, recipe.patches // n_frames + 1, recipe.near_share, rng)
-
-        probes = finder_probes()
-        folder = job.checkpoints / "finder"
-        return grow_forest(examples, probes, recipe, self.seed, folder, job.progress, "Growing the finder")
+        """Two quick scout trees come first, and show which things are mistaken for hands."""
+        recipe, probes = self.finder, finder_probes()
+        rng = np.random.default_rng([self.seed, 1])
+        frames = [frame.varied(rng, self.oversize) for frame in frames * 2]
+        example = partial(finder_example, near_share=recipe.near_share)
+        quick = recipe.model_copy(update={"trees": 2, "patches": recipe.patches // 6 + 1})
+        scouts = self._grow("scouts", quick, probes, example, frames, len(frames) // 8 + 1, job)
+        return self._grow("finder", recipe, probes, partial(example, scouts=scouts), frames, len(frames), job)
 
     def grow_labeller(self, method: DepthMethod, frames: list[Labelled], job: Job) -> Forest:
-        """The frames are mirrored, so that the finder errs on them as it will on new ones."""
-        recipe, seen = self.forest, []
+        """The frames are varied afresh, so that the finder errs on them much as it will on new ones."""
+        recipe, rng = self.forest, np.random.default_rng(self.seed)
+        seen: list[Sighting] = []
         for index, frame in enumerate(frames):
             job.progress("Finding hands", index, len(frames))
-            frames[index] = frame.mirrored()
-            seen += sightings(method, frames[index])
+            seen += sightings(method, frame.varied(rng, self.oversize))
         if not seen:
             raise InputError("the first forest finds no hand in the training frames: add frames or scenes")
-        n_regions = min(recipe.regions, 16 * len(seen))
-
-        def examples(rng: np.random.Generator) -> Iterator[Example]:
-            for sighting in draw_frames(seen, n_regions, rng):
-                yield region_example(
-                    method, sighting, recipe.patches // n_regions + 1, recipe, recipe.reach, rng
-                )
-
-        rng = np.random.default_rng(self.seed)
         probes = (
             region_probes(recipe.reach, rng) if recipe.features == "all" else per_pixel_probes(recipe.reach)
         )
-        return grow_forest(examples, probes, recipe, self.seed, job.checkpoints / "labeller", job.progress)
+        example = partial(region_example, method=method, reach=recipe.reach)
+        return self._grow("labeller", recipe, probes, example, seen, min(recipe.regions, 16 * len(seen)), job)
+
+    def _grow(
+        self,
+        name: str,
+        recipe: ForestRecipe,
+        probes: np.ndarray,
+        example: Callable[[Item, float, np.random.Generator], Example],
+        items: Sequence[Item],
+        count: int,
+        job: Job,
+    ) -> Forest:
+        """Make `count` examples once, for that takes longer than growing, and give each tree some of them."""
+        rng = np.random.default_rng(self.seed)
+        pool: list[Example] = []
+        for item in draw_frames(items, count, rng):
+            job.progress(f"Sampling for the {name}", len(pool), count)
+            made = example(item, recipe.patches / _BAG / count, rng)
+            pool.append(replace(made, stack=made.stack[: probes[..., 0].max() + 1].copy()))  # what is read
+
+        def bag(rng: np.random.Generator) -> list[Example]:
+            return draw_frames(pool, math.ceil(_BAG * count), rng)
+
+        folder, task = job.checkpoints / name, f"Growing the {name}"
+        return grow_forest(bag, probes, recipe, self.seed, folder, job.progress, task)
 
     def _frames(self, job: Job) -> list[Labelled]:
-        def labelled(depth: Depth, labels: np.ndarray) -> Labelled:
-            return Labelled(Readings.of(depth, self.defaults.near, self.defaults.far), labels)
-
-        frames = []
-        for sample in job.samples:
-            frames.append(labelled(*sample.read()))
+        frames = [Labelled.of(*sample.read(), self.defaults) for sample in job.samples]
         for index in range(self.scenes):
             job.progress("Drawing scenes", index, self.scenes)
-            frames.append(labelled(*depth_example((self.seed, index))))
+            frames.append(Labelled.of(*depth_example((self.seed, index)), self.defaults))
         return frames
 
 

@@ -1,0 +1,109 @@
+"""The figures in docs/depth.md: accuracy, the per-pixel forest, speed, and units and resolution.
+
+The per-pixel forest is scored once it has been trained: see depth_per_pixel.yaml.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from peers import HERE, clip_paths, mediapipe_times, print_table, read_clip, time_each
+
+import handforest
+from handforest import Depth, Segmenter
+from handforest.datasets import list_samples
+from handforest.evaluation.scores import f_score
+from handforest.files import data_folder
+from handforest.threads import set_threads
+
+DATA = data_folder() / "depth"
+SETS = ("graz", "sr305", "dexycb")
+
+
+def read_depths(source: str | Path, frames: slice = slice(None)) -> list[Depth]:
+    with handforest.open(source) as opened:
+        depths = []
+        for index in range(opened.length)[frames]:
+            opened.seek(index)
+            depths.append(opened.read().depth)
+        return depths
+
+
+def accuracy(segmenters: dict[str, Segmenter]) -> None:
+    rows = []
+    for name in SETS:
+        depths = [sample.read()[0] for sample in list_samples(DATA / "val" / name)]
+        for title, segment in segmenters.items():
+            (scores,) = handforest.evaluate(DATA / "val" / name, segment)
+            iou = float(np.mean([100 * frame.f / (200 - frame.f) for frame in scores.frames]))
+            timings = [segment(depth).timings for depth in depths * (200 // len(depths))]
+            stages = [("forest",), ("channels", "forest", "fuse")]
+            times = [1000 * np.median([sum(map(t.get, stage)) for t in timings]) for stage in stages]
+            rows.append(
+                (name, title, scores.f, iou, scores.part_accuracy, *(f"{time:.2f}" for time in times))
+            )
+    print_table(("Set", "Forest", "F", "IoU", "Part accuracy", "Trees, ms", "All of the regions, ms"), rows)
+
+
+def false_area(segment: Segmenter) -> None:
+    empty = {
+        "backgrounds": read_depths(DATA / "backgrounds"),
+        "sequence, with no one in it": read_depths(DATA / "sequence", slice(-2, None)),
+    }
+    shares = {name: np.mean([segment(depth).mask.mean() for depth in empty[name]]) for name in empty}
+    print_table(("Set", "False area, %"), [(name, f"{100 * share:.3f}") for name, share in shares.items()])
+
+
+def speed(segment: Segmenter) -> None:
+    clips = [read_clip(path, (640, 480), 60) for path in clip_paths()[::8]]
+    peer = float(np.median(mediapipe_times([frame for clip in clips for frame in clip])))
+    inputs = {name: read_depths(DATA / "val" / name) for name in ("sr305", "dexycb")}
+    inputs |= {
+        "backgrounds": read_depths(DATA / "backgrounds"),
+        "demo": read_depths("demo", slice(None, None, 12)),
+    }
+    rows = [("MediaPipe Hands lite, on colour video", f"{peer:.2f}", "1.00")]
+    for name, depths in inputs.items():
+        time = np.median(time_each(lambda depth: segment(depth).mask, depths * (200 // len(depths))))
+        rows.append((f"depth, on {name}", f"{time:.2f}", f"{time / peer:.2f}"))
+    print_table(("640x480", "Median ms", "Share of MediaPipe's time"), rows)
+
+
+def invariance(segment: Segmenter) -> None:
+    rows = []
+    for name in SETS:
+        same, halved = [], []
+        for depth in read_depths(DATA / "val" / name):
+            millimetres = np.rint(depth.array * (1000 * depth.metres_per_unit))
+            millimetres[millimetres > 6500] = 0  # 16 bits of 0.1 mm hold no more
+            stored = [
+                Depth((millimetres * n).astype(np.uint16), 0.001 / n, depth.fx, depth.fy) for n in (1, 4, 10)
+            ]
+            mask, *others = (segment(image).mask for image in stored)
+            same.append(all(np.array_equal(mask, other) for other in others))
+            half = Depth(stored[0].array[::2, ::2], 0.001, depth.fx / 2, depth.fy / 2)
+            halved.append(f_score(segment(half).mask, mask[::2, ::2]))
+        rows.append((name, f"{sum(same)} of {len(same)}", float(np.mean(halved))))
+    print_table(("Set", "Same mask in 1, 0.25 and 0.1 mm", "F of half against full resolution"), rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="depth")
+    parser.add_argument("--per-pixel", type=Path, default=HERE / "depth_per_pixel.hforest")
+    options = parser.parse_args()
+    set_threads(1)
+    segment = Segmenter(options.model)
+    segmenters = {"structured": segment}
+    if options.per_pixel.exists():
+        segmenters["per-pixel"] = Segmenter(options.per_pixel)
+    else:
+        print(f"{options.per_pixel} has not been trained, so the per-pixel forest is left out.\n")
+    accuracy(segmenters)
+    false_area(segment)
+    speed(segment)
+    invariance(segment)
+
+
+if __name__ == "__main__":
+    main()
