@@ -121,7 +121,14 @@ def _anchor(millimetres: np.ndarray, top: int, left: int, surface: np.ndarray) -
 
 @njit(nogil=True, cache=True, inline="always", fastmath=True)
 def _compare(
-    millimetres: np.ndarray, y: float, x: float, z: int, zoom: float, first: int, stop: int, rings: np.ndarray
+    millimetres: np.ndarray,
+    y: float,
+    x: float,
+    z: int,
+    zoom: np.float32,
+    first: int,
+    stop: int,
+    rings: np.ndarray,
 ) -> None:
     """Eq. 4 of the second paper: the depth at each offset over `z`, less `z`, for some of the rings."""
     rows, columns = np.float32(millimetres.shape[0]), np.float32(millimetres.shape[1])

@@ -9,7 +9,7 @@ def finder_probes() -> np.ndarray:
     """The overview's channels are comparisons already. These read each, and compare neighbours."""
     points = 1 + np.arange(len(overview.RADII) * overview.N_SPOKES).reshape(-1, overview.N_SPOKES)
     summaries = np.arange(points.size + 1, len(overview.CHANNELS)).reshape(len(points), -1)
-    pairs = [
+    pairs: list[tuple[np.ndarray, np.ndarray | int]] = [
         (points, 0),
         (points, 0),  # listed again, to be tried more often
         *[(summaries, 0)] * 4,

@@ -29,6 +29,7 @@ CHANNELS = (
     "seed area",  # these two are the same all over the square
     "filled area",
 )
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 _INTENSITY = 150  # the paper's t2: the band of depth is mapped to 1 .. t2
 _BEHIND, _UNSEEN = 255, 0
 _GAP = 2  # cells without a reading that the flood fill can jump
@@ -106,7 +107,7 @@ class HandRegion(Region):
         """The paper's median filter and largest blob. The maps come back on the pixels of `box`."""
         if probability.shape != self.size:
             probability, parts = cv2.resize(probability, self.size), resize_labels(parts, self.size)
-        probability = self._median(probability)
+        probability, parts = self._median(probability), cv2.medianBlur(parts, 3)
         probability *= self._hand_blob(probability, parts, threshold)
         shape = self.box.height, self.box.width
         maps = np.zeros(shape, np.uint8), np.full(shape, Part.PALM, np.uint8)
@@ -120,7 +121,7 @@ class HandRegion(Region):
     def _median(self, probability: np.ndarray) -> np.ndarray:
         """Cells outside the fill take a neighbour's value first, or the filter would eat the fingertips."""
         inside = probability * self.filled
-        return cv2.medianBlur(np.where(self.filled, inside, cv2.dilate(inside, None)), 3) * self.filled
+        return cv2.medianBlur(np.where(self.filled, inside, cv2.dilate(inside, NEIGHBOURS)), 3) * self.filled
 
     def _hand_blob(self, probability: np.ndarray, parts: np.ndarray, threshold: float) -> np.ndarray:
         """Where the blob with most hand lies, with its forearm and the doubtful cells round it.
@@ -129,7 +130,7 @@ class HandRegion(Region):
         """
         limb = probability > int(threshold * 255)
         hand = limb & (parts != int(Part.FOREARM))
-        _, blobs = cv2.connectedComponents(cv2.dilate(limb.view(np.uint8), None, iterations=_GAP))
+        _, blobs = cv2.connectedComponents(cv2.dilate(limb.view(np.uint8), NEIGHBOURS, iterations=_GAP))
         blob = blobs == np.bincount(blobs[hand], minlength=1).argmax()
         chances = probability[blob & hand]
         least = _LEAST_AREA / (1000 * self._options.side / self._options.size) ** 2

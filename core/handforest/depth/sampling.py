@@ -26,15 +26,10 @@ class Readings(NamedTuple):
     def of(cls, depth: Depth, near: float, far: float) -> "Readings":
         """What lies outside the working range, from `near` to `far` metres, becomes a hole."""
         dtype = np.uint16 if depth.array.dtype == np.uint16 else np.float32
-        units = np.require(depth.array, dtype, "CW")  # one layout, so that the kernel compiles once
+        units = np.require(depth.array, dtype, ["C", "W"])  # one layout, so that the kernel compiles once
         millimetres = np.empty(units.shape, np.int16)
-        limits = (min(round(1000 * metres, 6), _MAX_MILLIMETRES) for metres in (near, far))
-        _convert(
-            units.ravel(),
-            np.float32(1000 * depth.metres_per_unit),
-            *map(np.float32, limits),
-            millimetres.ravel(),
-        )
+        least, most = (np.float32(min(round(1000 * metres, 6), _MAX_MILLIMETRES)) for metres in (near, far))
+        _convert(units.ravel(), np.float32(1000 * depth.metres_per_unit), least, most, millimetres.ravel())
         return cls(millimetres, depth.fx, depth.fy)
 
 
@@ -79,8 +74,8 @@ def _gather(frame: np.ndarray, matrix: np.ndarray, millimetres: np.ndarray, sour
                 inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
                 indices[half, i] = np.int32(np.floor(y) * width + np.floor(x) if inside else -1.0)
         for column in range(millimetres.shape[1]):
-            i = np.uint64(2 * column)
-            four = indices[0, i], indices[0, i + np.uint64(1)], indices[1, i], indices[1, i + np.uint64(1)]
+            left, right = np.uint64(2 * column), np.uint64(2 * column + 1)
+            four = indices[0, left], indices[0, right], indices[1, left], indices[1, right]
             least = _NOTHING << 32  # the nearest reading, with its index in the low bits
             for index in four:
                 least = min(least, _reading(pixels, index) << 32 | max(index, 0))

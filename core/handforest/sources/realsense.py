@@ -64,7 +64,7 @@ class RealSenseCamera(Source):
         self.recording: Path | None = None  # the file being recorded
         self._pipeline: Any = None
         self._lock, self._turnstile = threading.Lock(), threading.Lock()
-        self._index = -1
+        self._index, self._patience = -1, _FIRST_PATIENCE
         self._started = time.monotonic()
         self._start()
 

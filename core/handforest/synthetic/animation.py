@@ -46,7 +46,7 @@ class Animation:
     def _working(self, side: int, phase: float) -> Arm:
         angle = 2 * math.pi * phase
         target = np.array(
-            [side * (0.115 + 0.02 * math.sin(angle)), -0.15 + 0.03 * math.sin(angle + side), 0.4]
+            [side * (0.165 + 0.02 * math.sin(angle)), -0.15 + 0.03 * math.sin(angle + side), 0.4]
         )
         elbow, wrist = self._person.reach(side, target, 25)
         roll = 165 * math.sin(angle / 2) ** 4 if side == LEFT else 15 * math.sin(2 * angle)
@@ -81,7 +81,7 @@ class Animation:
             (lathe((0.036, 0), (0.07, 0.07), (0.16, 0.1, 0.07)), (-0.36, 0.72)),
             (box((0.19, 0.02, 0.26), (0, 0.01, 0), (0.2, 0.28, 0.42)).moved(turn(Y, 14)), (0.42, 0.62)),
             (box((0.42, 0.012, 0.15), (0, 0.006, 0), (0.78, 0.8, 0.82)), (0, 0.84)),
-            *((mesh, (0.42, 0.95)) for mesh in props.plant(0.24, (0.2, 0.48, 0.28), rng)),
+            *((mesh, (0.3, 0.98)) for mesh in _books(np.zeros(3), 6, rng)),
         ]
         for row, column in np.ndindex(4, 13):
             key = box((0.025, 0.008, 0.025), (0, 0.016, 0), (0.95, 0.95, 0.95))

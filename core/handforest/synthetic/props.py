@@ -106,7 +106,7 @@ def oddment(rng: np.random.Generator) -> list[Mesh]:
             return [tube((0, 0, 0), end, (rng.uniform(0.004, 0.03),) * 5, colour) for end in ends]
         case 1:
             stem = tube((0, 0, 0), (0, -0.5, 0), (rng.uniform(0.005, 0.02),) * 5, colour)
-            return [stem, thing(*rng.uniform((0.03, 0.05), (0.1, 0.2)), rng)]
+            return [stem, thing(rng.uniform(0.03, 0.1), rng.uniform(0.05, 0.2), rng)]
         case 2:
             return [ellipsoid(rng.uniform(0.03, 0.22, 3), (0, 0, 0), colour).crumpled(0.02, 0.12, rng)]
     return plant(rng.uniform(0.15, 0.4), colour, rng)

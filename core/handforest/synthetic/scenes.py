@@ -120,7 +120,7 @@ def _table(level: float, rng: np.random.Generator) -> list[Mesh]:
     width, deep = rng.uniform((0.8, 0.6), (2.0, 1.3))
     centre = np.array([rng.uniform(-0.3, 0.3), level, rng.uniform(0.13, 0.3) + deep / 2])
     top = props.slab((width, 0.04, deep), centre - 0.02 * Y, props.random_colour(rng), rng)
-    return [top, *props.clutter(centre, (0.3 * width, 0.45 * deep), rng.integers(16), rng)]
+    return [top, *props.clutter(centre, (0.3 * width, 0.45 * deep), int(rng.integers(16)), rng)]
 
 
 def _empty_scene(distance: float, focal: float, rng: np.random.Generator) -> Scene:
@@ -163,7 +163,7 @@ def _furnished(
     decoys = []  # hand-sized things with no arm, as when a sensor sees a lamp but not its stand
     for _ in range(rng.poisson(1.0)):
         ray = camera.rotation @ (*rng.uniform(-0.45, 0.45, 2) / focal, 1)
-        decoy = props.thing(*rng.uniform((0.02, 0.05), (0.1, 0.22)), rng)
+        decoy = props.thing(rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.22), rng)
         decoys.append(
             decoy.moved(aim(rng.normal(size=3)), position + ray * (distance + rng.uniform(0.1, 0.7)))
         )

@@ -62,25 +62,16 @@ class DepthSensor:
         depth = 1 / np.maximum(nearness, np.float32(0.05))
         if self.melt:
             depth = cv2.bilateralFilter(depth, 5, self.melt, 2)
-        if self.baseline < 0:  # the kernel's projector is on the right
-            depth, marks, infrared = depth[:, ::-1], marks[:, ::-1], canvas.rgb[:, ::-1, 0]
-        else:
-            infrared = canvas.rgb[..., 0]
-        units, labels = np.zeros(shape, np.uint16), np.zeros(shape, np.uint8)
-        noises = _noise(shape, 0, rng), _noise(shape, 2.5, rng), _noise(shape, rng.choice((2.5, 7)), rng)
-        faults = (
-            abs(self.baseline),
-            self.range,
-            self.mottle,
-            self.fussiness,
-            self.edge_loss,
-            self.grain,
-            self.waves,
+        way = np.s_[:, :: -1 if self.baseline < 0 else 1]  # the kernel's projector is on the right
+        depth, marks, infrared = (
+            np.ascontiguousarray(plane[way]) for plane in (depth, marks, canvas.rgb[..., 0])
         )
-        planes = (np.ascontiguousarray(plane) for plane in (depth, marks, infrared))
-        _measure(*planes, canvas.focal, noises, np.array(faults, np.float32), units, labels)
-        if self.baseline < 0:
-            units, labels = cv2.flip(units, 1), cv2.flip(labels, 1)
+        units, labels = np.zeros_like(marks, np.uint16), np.zeros_like(marks)
+        noises = _noise(shape, 0, rng), _noise(shape, 2.5, rng), _noise(shape, rng.choice((2.5, 7)), rng)
+        faults = self.range, self.mottle, self.fussiness, self.edge_loss, self.grain, self.waves
+        table = np.array([abs(self.baseline), *faults], np.float32)
+        _measure(depth, marks, infrared, canvas.focal, noises, table, units, labels)
+        units, labels = np.ascontiguousarray(units[way]), np.ascontiguousarray(labels[way])
         return Depth(units, _METRES_PER_UNIT, canvas.focal, canvas.focal), labels
 
 
@@ -99,8 +90,8 @@ def photograph(canvas: Canvas, rng: np.random.Generator) -> np.ndarray:
 
 @cache
 def _field(shape: tuple[int, ...], blur: float) -> np.ndarray:
-    field = np.random.default_rng(int(10 * blur)).standard_normal(np.add(shape, _SLACK), np.float32)
-    field = cv2.GaussianBlur(field, (0, 0), blur) if blur else field
+    white = np.random.default_rng(int(10 * blur)).standard_normal(np.add(shape, _SLACK), np.float32)
+    field = cv2.GaussianBlur(white, (0, 0), blur) if blur else white
     return field / field.std()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from handforest.depth.method import DepthMethod
 from handforest.depth.overview import MARGIN, PATCH_SIZE, Overview
-from handforest.depth.region import HandRegion
+from handforest.depth.region import NEIGHBOURS, HandRegion
 from handforest.depth.sampling import Readings
 from handforest.depth.seeds import Evidence, Seed
 from handforest.features.resample import resize_labels
@@ -69,7 +69,7 @@ def finder_example(
         return cv2.resize(values.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
 
     hand, other = share(is_hand(labels, forearm=False)), share(labels == 0)
-    other *= 1 + 3 * cv2.dilate(hand, None) + (share(view.label(scouts)[0]) / 25 if scouts else 0)
+    other *= 1 + 3 * cv2.dilate(hand, NEIGHBOURS) + (share(view.label(scouts)[0]) / 25 if scouts else 0)
     ys, xs = np.concatenate(
         [
             _draw(hand, near_share * count, rng),
@@ -105,7 +105,7 @@ def region_example(
     region = method.region(readings._replace(fx=readings.fx * zoom, fy=readings.fy * zoom), seed, found)
     labels = region.grid.labels(labels)
     hand = is_hand(labels, forearm=False).view(np.uint8)
-    weights = (region.filled & (labels != _UNKNOWN)) * (0.25 + cv2.dilate(hand, None, iterations=4))
+    weights = (region.filled & (labels != _UNKNOWN)) * (0.25 + cv2.dilate(hand, NEIGHBOURS, iterations=4))
     weights[labels == int(Part.THUMB)] *= 2  # the smallest part
     count *= 1 if hand.any() else 0.4
     margin = margin_for(reach)
@@ -127,4 +127,4 @@ def _extended(labels: np.ndarray, region: HandRegion) -> np.ndarray:
 
 def _draw(weights: np.ndarray, count: float, rng: np.random.Generator) -> np.ndarray:
     """A small hand gives no more patches than it has cells."""
-    return draw_weighted(weights, min(math.ceil(count), np.count_nonzero(weights)), rng)
+    return draw_weighted(weights, min(math.ceil(count), int(np.count_nonzero(weights))), rng)
