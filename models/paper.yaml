@@ -2,19 +2,20 @@
 method: paper
 sets: [colour/train/utg, colour/train/yale]
 long_side: 320
-window: 40
-augment:
-  exposure: 1.2
-  tint: 1.02
+window: 36
+white_balance: 0.3
+frames: 800
+augment: {exposure: 1.25, saturation: 1.2, tint: 1.03}
 forest:
-  trees: 8
+  trees: 12
   patch_size: 16
   patches: 400000
   near_share: 0.7
-  min_leaf: 64
+  min_leaf: 40
+  candidates: 50
+  part_weight: 0.2
   levels: 32
   negligible: 0.1
-  part_weight: 0.3
 defaults:
   stride: 8
-  threshold: 0.4
+  threshold: 0.42

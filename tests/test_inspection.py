@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 
 from handforest import Segmenter
@@ -33,7 +34,8 @@ def test_channels_line_up_with_the_frame(blob_model):
 def test_uncertainty_lies_along_the_outline(blob_model):
     result = Segmenter(blob_model)(RGB)
     doubt = uncertainty(result)
-    assert doubt[0, 0] < 0.1 and 0.9 < doubt.max() <= 1
+    assert doubt.max() <= 1
+    assert doubt[cv2.Canny(np.uint8(LABELS > 0), 0, 1) > 0].mean() > 2 * np.median(doubt)
 
 
 def test_usage_counts_every_split_once(blob_model):

@@ -52,8 +52,8 @@ class Sample:
             if turn in range(2, 9) and _ORIENTATION not in image.getexif() and image.size == stored_size:
                 if stored_size == size:
                     raise InputError(
-                        f"{self.labels_path}: its photo is turned by EXIF, and nothing tells whether this was "
-                        "drawn before or after the turn: save the photo upright"
+                        f"{self.labels_path}: its photo is turned by EXIF, and nothing tells whether this "
+                        "was drawn before or after the turn: save the photo upright"
                     )
                 image.getexif()[_ORIENTATION] = turn
             ImageOps.exif_transpose(image, in_place=True)
@@ -112,7 +112,8 @@ def _label_indices(image: Image.Image, path: Path) -> np.ndarray:
     labels = np.array(image)
     if image.mode not in ("P", "L") or not _IS_LABEL[labels].all():
         raise InputError(
-            f"{path}: labels are palette or grey PNGs of 0 to 5 and 255; black-and-white masks go in a folder named mask"
+            f"{path}: labels are palette or grey PNGs of 0 to 5 and 255; "
+            "black-and-white masks go in a folder named mask"
         )
     return labels
 

@@ -85,13 +85,13 @@ class Segmenter:
         if self.model.kind == "depth":
             if depth is None:
                 raise ModelError(
-                    f"the model '{self.model.name}' reads depth, but this is a colour picture or a bare array: "
-                    "choose a colour model such as 'hands', or give it depth with its unit and focal length"
+                    f"the model '{self.model.name}' reads depth, but this is a colour picture or a bare "
+                    "array: choose a model such as 'hands', or give it depth with its unit and focal length"
                 )
             return depth
         if rgb is None and depth is not None:
             raise ModelError(
-                f"the model '{self.model.name}' reads colour, but this is depth: choose a model such as 'depth'"
+                f"the model '{self.model.name}' reads colour, but this is depth: choose one such as 'depth'"
             )
         return as_rgb(rgb)
 
@@ -111,12 +111,11 @@ class Stream:
         segmenter, method = self._segmenter, self._segmenter.model.method
         picture, start = segmenter.picture(image), time.perf_counter()
         index = image.index if isinstance(image, Frame) else self._next_index
-        if index != self._next_index or index % method.period == 0:
-            self._sighting = None
+        last = self._sighting if index == self._next_index and index % method.period else None
         self._next_index = index + 1
-        regions, self._sighting = method.follow(picture, segmenter.settings, self._sighting)
+        regions, self._sighting = method.follow(picture, segmenter.settings, last)
         result = segmenter._label(picture, regions, start)
         if not isinstance(picture, Depth):
-            result = self._steadier.steady(picture, result)
+            result = self._steadier.steady(picture, result, last is not None and last is self._sighting)
         result.hands = self._tracker.assign(result.hands)
         return result

@@ -5,6 +5,7 @@ Only unaveraged results are kept, so a frame depends on `HISTORY` earlier frames
 
 from collections import deque
 from functools import reduce
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,15 +26,25 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _PALM = int(Part.PALM)
 
 
+class _Past(NamedTuple):
+    result: Segmentation
+    cells: np.ndarray  # the frame's colours
+    basis: np.ndarray  # those of the frame in which its hands were located
+
+
 class Steadier:
     def __init__(self) -> None:
-        self._past: deque[tuple[np.ndarray, Segmentation]] = deque(maxlen=HISTORY)  # newest first
+        self._past: deque[_Past] = deque(maxlen=HISTORY)  # newest first
 
-    def steady(self, rgb: np.ndarray, result: Segmentation) -> Segmentation:
-        """Take the next frame and its own result, and return the result to show."""
+    def steady(self, rgb: np.ndarray, result: Segmentation, followed: bool = False) -> Segmentation:
+        """Take the next frame and its own result, and return the result to show.
+
+        A result that `followed` the last frame's hands knows of no new one. It counts later only where
+        the frame that they were located in was the same too.
+        """
         cells = _cell_colours(rgb)
         ages, earlier = self._still_for(cells, result)
-        self._past.appendleft((cells, result))
+        self._past.appendleft(_Past(result, cells, self._past[0].basis if followed else cells))
         boxes = [box for each in (result, *earlier) for box in each.regions]
         if not earlier or not boxes:
             return result
@@ -51,11 +62,12 @@ class Steadier:
         """For how many frames each cell and its neighbours have been as now, and those frames' results."""
         ages, still, earlier = np.zeros(cells.shape[:2], np.uint8), np.ones(cells.shape[:2], np.uint8), []
         hands = resize_labels(result.levels, cells.shape[1::-1]) > 127
-        for old_cells, old in self._past:
+        for old, *pictures in self._past:
             if old.shape != result.shape:
                 break
-            same = cv2.inRange(cv2.absdiff(cells, old_cells), (0,) * 3, (_CHANGE,) * 3)
-            still = still & cv2.erode(same, _NEIGHBOURS)
+            for picture in pictures:
+                same = cv2.inRange(cv2.absdiff(cells, picture), (0,) * 3, (_CHANGE,) * 3)
+                still = still & cv2.erode(same, _NEIGHBOURS)
             if np.count_nonzero(still) < _LEAST_STILL * ages.size:
                 break  # the camera moved, or the video was cut
             if np.count_nonzero(still[hands]) < _LEAST_STILL * np.count_nonzero(hands):

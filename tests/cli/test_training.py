@@ -38,7 +38,8 @@ def test_train_then_eval_then_list(run, home):
 
 
 def test_eval_sweeps(run, tmp_path, blob_model):
-    line = f"eval =val --model {blob_model.path} --sweep trees=1,3 --sweep scales=1,[0.7,1] --sweep k=-1 --report r"
+    sweeps = "--sweep trees=1,3 --sweep scales=1,[0.7,1] --sweep k=-1"
+    line = f"eval =val --model {blob_model.path} {sweeps} --report r"
     assert run(line)[0] == 0
     table = rows(tmp_path / "r/scores.csv")
     assert [(row["trees"], row["scales"]) for row in table] == [

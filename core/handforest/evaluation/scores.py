@@ -47,7 +47,7 @@ def part_accuracy(counts: np.ndarray) -> float | None:
 
 
 def part_f_scores(counts: np.ndarray) -> list[float | None]:
-    """Each part's F-score in a `confusion`, over the pixels whose part is known. `None` for an absent part."""
+    """Each part's F-score in a `confusion`, over the pixels of known part. `None` for an absent part."""
     named = counts[: Part.HAND]
     return [
         float(200 * named[part, part] / (named[part].sum() + named[:, part].sum()))

@@ -15,12 +15,12 @@ STACK = ("zero", *CHANNELS, *(f"{name}, cell mean" for name in CHANNELS))
 COLOUR, GRADIENT, CELLS = range(1, 4), range(4, 14), range(14, 27)
 
 
-def colour_stack(rgb: np.ndarray, shrink: int, cell: int) -> np.ndarray:
-    """The `STACK` of an image whose sides are multiples of `shrink`."""
+def colour_stack(rgb: np.ndarray, shrink: int, cell: int, gains: np.ndarray | None = None) -> np.ndarray:
+    """The `STACK` of an image whose sides are multiples of `shrink`. `gains` are as in `luv_channels`."""
     height, width = rgb.shape[0] // shrink, rgb.shape[1] // shrink
     stack = np.empty((len(STACK), height, width), np.uint8)
     stack[0] = 0
-    luv_channels(rgb, stack[COLOUR.start : COLOUR.stop])
+    luv_channels(rgb, stack[COLOUR.start : COLOUR.stop], gains)
     gradient_channels(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), shrink, stack[GRADIENT.start : GRADIENT.stop])
     box_means(stack[1 : CELLS.start], cell, stack[CELLS.start : CELLS.stop])
     return stack

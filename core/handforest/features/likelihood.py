@@ -33,7 +33,7 @@ def colour_likelihood(luv: np.ndarray, guess: np.ndarray, likelihood: np.ndarray
 
 
 def guided_filter(luv: np.ndarray, guess: np.ndarray, radii: tuple[int, ...], guided: np.ndarray) -> None:
-    """Fit the guess as a local linear function of colour: a channel of `guided` for each radius, in blocks."""
+    """Fit the guess as a local linear function of colour, once for each radius, which is in blocks."""
     height, width = guess.shape
     moments = np.empty((-(-height // BLOCK), -(-width // BLOCK), 13), np.float32)
     _block_moments(luv, guess, moments)

@@ -8,16 +8,27 @@ import cv2
 import numpy as np
 from numba import njit
 
-_LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
 _WHITE_U, _WHITE_V = 0.197833, 0.468331  # D65
 
 
-def luv_channels(rgb: np.ndarray, channels: np.ndarray) -> None:
-    """Fill (3, h, w) `channels` from an sRGB image that is a whole number of times their size."""
+def _linear_light(gains: np.ndarray) -> np.ndarray:
+    """(3, 256) float32: sRGB's decoding of each level of red, green and blue."""
+    levels = np.minimum(gains[:, None] * np.arange(256) / 255, 1).astype(np.float32)
+    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+
+
+_LINEAR = _linear_light(np.ones(3))
+
+
+def luv_channels(rgb: np.ndarray, channels: np.ndarray, gains: np.ndarray | None = None) -> None:
+    """Fill (3, h, w) `channels` from an sRGB image that is a whole number of times their size.
+
+    Red, green and blue are first multiplied by their `gains`.
+    """
+    linear = _LINEAR if gains is None else _linear_light(gains)
     if rgb.shape[:2] != channels.shape[1:]:
         rgb = cv2.resize(rgb, channels.shape[:0:-1], interpolation=cv2.INTER_AREA)
-    _convert(np.ascontiguousarray(rgb), _LINEAR, channels)
+    _convert(np.ascontiguousarray(rgb), linear, channels)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
@@ -26,7 +37,9 @@ def _convert(rgb: np.ndarray, linear: np.ndarray, channels: np.ndarray) -> None:
     red, green, blue = np.empty(width, f), np.empty(width, f), np.empty(width, f)
     for row in range(len(rgb)):
         for x in range(width):
-            red[x], green[x], blue[x] = linear[rgb[row, x, 0]], linear[rgb[row, x, 1]], linear[rgb[row, x, 2]]
+            red[x] = linear[0, rgb[row, x, 0]]
+            green[x] = linear[1, rgb[row, x, 1]]
+            blue[x] = linear[2, rgb[row, x, 2]]
         for x in range(width):
             big_x = f(0.412453) * red[x] + f(0.357580) * green[x] + f(0.180423) * blue[x]
             big_y = f(0.212671) * red[x] + f(0.715160) * green[x] + f(0.072169) * blue[x]

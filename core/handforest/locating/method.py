@@ -54,7 +54,7 @@ class Method(ABC):
         """Locate in an RGB array or, for a method of kind depth, a `Depth`."""
 
     def follow(self, image: Any, settings: Settings, sighting: Any) -> tuple[list[Region], Any]:
-        """`regions` for a stream. It is given what it returned for the last frame, or `None` to start afresh."""
+        """`regions` for a stream. `sighting` is what it last returned, or `None` to start afresh."""
         return self.regions(image, settings), None
 
     @abstractmethod

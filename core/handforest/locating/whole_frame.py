@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -14,10 +15,13 @@ from handforest.locating.method import Method, Region
 from handforest.schema import Schema
 from handforest.settings import Settings
 
+_DARK = 5  # levels added to the mean colour, so that a black frame is not given a tint
+
 
 class WholeFrameOptions(Schema):
     long_side: int = Field(ge=16, le=1024)  # of the working size
     cell: int = Field(ge=1, le=64)  # side of a self-similarity cell, in channel pixels
+    white_balance: float = Field(ge=0, le=1)  # how far the frame's mean colour is moved towards grey
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class WholeFrame(Method):
     def regions(self, image: np.ndarray, settings: Settings) -> list[Region]:
         height, width = image.shape[:2]
         size = scale_size((width, height), self.options.long_side / max(width, height))
-        return [_FrameRegion(Box(0, 0, width, height), size, image, self.options.cell)]
+        return [_FrameRegion(Box(0, 0, width, height), size, image, self.options)]
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return self.options.model_dump(), {}
@@ -46,7 +50,10 @@ class _FrameRegion(Region):
     box: Box
     size: Size
     rgb: np.ndarray
-    cell: int
+    options: WholeFrameOptions
 
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
-        return colour_stack(pad(resize(self.rgb, size), margin * shrink), shrink, self.cell)
+        rgb = resize(self.rgb, size)
+        mean = np.array(cv2.mean(rgb[::4])[:3]) + _DARK
+        gains = (mean.mean() / mean) ** self.options.white_balance
+        return colour_stack(pad(rgb, margin * shrink), shrink, self.options.cell, gains)

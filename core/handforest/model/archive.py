@@ -93,6 +93,7 @@ def _read_header(archive: zipfile.ZipFile) -> _Header:
         raise ModelError("not a handforest model")
     if header.get("version") != VERSION:
         raise ModelError(
-            f"its format is version {header.get('version')!r}, and this release reads {VERSION}: upgrade handforest"
+            f"its format is version {header.get('version')!r}, and this release reads {VERSION}: "
+            "upgrade handforest"
         )
     return _Header.check(header)

@@ -81,7 +81,7 @@ def _with_new_trees(model: Model, frames: list[tuple[np.ndarray, np.ndarray]], p
 
 
 def _lessons(model: Model, rgb: np.ndarray, labels: np.ndarray) -> list[tuple[np.ndarray, ...]]:
-    """Each region's stack, its labels with parts named by the model where the user named none, and each pixel's weight."""
+    """Each region's stack, its labels, with any unnamed parts named by the model, and their weights."""
     forest, lessons = model.forest, []
     for region in model.method.regions(rgb, model.defaults):
         size = scale_size(region.size, 1, forest.shrink)

@@ -23,6 +23,7 @@ class PaperRecipe(Recipe):
 
     long_side: int = Field(320, ge=16, le=1024)  # of the working size
     window: int = Field(32, ge=1, le=128)  # side of the square that features come from, in working pixels
+    white_balance: float = Field(0.0, ge=0, le=1)  # see `WholeFrameOptions`
     features: tuple[Literal["colour", "gradient", "similarity"], ...] = Field(
         ("colour", "gradient", "similarity"), min_length=1
     )
@@ -43,7 +44,11 @@ class PaperRecipe(Recipe):
         return np.concatenate([bank for name, bank in banks.items() if name in self.features])
 
     def train(self, job: Job) -> tuple[WholeFrame, Forest]:
-        method = WholeFrame(WholeFrameOptions(long_side=self.long_side, cell=cell_side(self.reach)))
+        method = WholeFrame(
+            WholeFrameOptions(
+                long_side=self.long_side, cell=cell_side(self.reach), white_balance=self.white_balance
+            )
+        )
         probes = self.probes()
         margin = margin_for(probe_reach(probes))
         forest, n_frames = self.forest, min(self.frames, 8 * len(job.samples))

@@ -26,7 +26,7 @@ def sweep_recipe(
     locator: StrPath | None = None,
     progress: Progress = silent,
 ) -> list[Trial]:
-    """A key of `grid` is one of the recipe's, such as `forest.patch_size`. The models are kept in `folder`."""
+    """A key of `grid` is one of the recipe's, such as `forest.patch_size`. The models go in `folder`."""
     path = Path(recipe)
     base = read_yaml(path)
     parse_recipe(base, path)

@@ -80,8 +80,8 @@ def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
         samples += list_samples(data / name, recipe.only)
         if samples[-1].kind != recipe.kind:
             raise InputError(
-                f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} reads {recipe.kind}"
-                " (a depth dataset has a camera.yaml)"
+                f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} "
+                f"reads {recipe.kind} (a depth dataset has a camera.yaml)"
             )
     if (
         samples
