@@ -11,7 +11,7 @@ from handforest.datasets import list_samples
 from handforest.errors import HandforestError
 from handforest_app import system
 from handforest_app.cli import demo as demo_command
-from handforest_app.cli import open as open_command
+from handforest_app.cli.main import build_app
 from media import wait_until
 
 COMMAND = [sys.executable, "-m", "handforest_app"]
@@ -40,21 +40,21 @@ def test_with_no_display_it_says_so_and_does_not_abort():
 def test_a_missing_library_gives_the_install_line(monkeypatch):
     monkeypatch.setattr(system, "WINDOW", (system.Need("libnot-here.so.1", "libnot-here1", "not-here"),))
     with pytest.raises(HandforestError, match=r"[Ii]nstall.*not-here"):
-        open_command.command()
+        build_app()(["open"], standalone_mode=False)
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"source": "typo.mp4"}, "typo.mp4: no such file"),
-        ({"model": "nonesuch"}, "nonesuch"),
-        ({"k": 99}, "k: "),
-        ({"model": "paper", "stride": 999}, "stride: "),
+        ("typo.mp4", "typo.mp4: no such file"),
+        ("--model nonesuch", "nonesuch"),
+        ("--k 99", "k: "),
+        ("--model paper --stride 999", "stride: "),
     ],
 )
 def test_a_wrong_argument_is_refused_before_any_window(arguments, cause):
     with pytest.raises(HandforestError, match=cause):
-        open_command.command(**arguments)
+        build_app()(["open", *arguments.split()], standalone_mode=False)
 
 
 def test_the_demo_writes_datasets_with_no_window(tmp_path):

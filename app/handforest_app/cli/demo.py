@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Play a synthetic scene, in depth and colour, through the real pipeline."""
     if dataset is None:
-        window.command("demo", model)
+        window.command("demo", model, settings={}, reading={})
         return
     from handforest.synthetic.dataset import write_dataset
 

@@ -25,9 +25,6 @@ def command(
     start: Annotated[str | None, typer.Option(help=f"Where to start, {TIME_HELP}")] = None,
     end: Annotated[str | None, typer.Option(help=f"Where to stop, {TIME_HELP}")] = None,
     every: Annotated[int, typer.Option(help="Export every n-th frame.")] = 1,
-    sequence: Annotated[
-        bool, typer.Option("--sequence", help="A folder's images are frames of one video.")
-    ] = False,
     view: Annotated[str, typer.Option(help="The overlay: mask, parts, probability or cutout.")] = "parts",
     opacity: Annotated[float | None, typer.Option(help="Of the overlay: 0 to 1.")] = None,
     on_depth: Annotated[
@@ -36,16 +33,9 @@ def command(
     workers: Annotated[int | None, typer.Option(help="Tasks at once. [default: one for each core]")] = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster to run on.")] = None,
     model: options.Model = None,
-    stride: options.Stride = None,
-    scales: options.Scales = None,
-    k: options.K = None,
-    threshold: options.Threshold = None,
-    forearm: options.Forearm = None,
-    near: options.Near = None,
-    far: options.Far = None,
-    unit: options.Unit = None,
-    focal: options.Focal = None,
-    nyu: options.Packed = False,
+    *,
+    settings: options.Settings,
+    reading: options.Reading,
 ) -> None:
     """Write overlays, masks or tables for files and folders. Run it again to resume."""
     from handforest.exporting import ExportError, export
@@ -56,16 +46,15 @@ def command(
         "style": Style.check({key: value for key, value in drawing.items() if value is not None}),
         "start": _seconds(start),
         "end": _seconds(end),
-        "scales": options.parse_scales(scales),
+        **settings,
+        **reading,
     }
     failures: list[str] = []
     try:
         with progress_bars() as progress:
             folders = export(
                 sources, out, ",".join(formats or ["overlay"]), model=model, every=every, workers=workers,
-                scheduler=scheduler, progress=progress, sequence=sequence, stride=stride, k=k,
-                threshold=threshold, forearm=forearm, near=near, far=far, unit=unit, focal=focal,
-                nyu=nyu, **arguments,
+                scheduler=scheduler, progress=progress, **arguments,
             )  # fmt: skip
     except ExportError as error:
         folders, failures = error.folders, error.failures

@@ -34,16 +34,9 @@ def command(
         bool, typer.Option("--reconnect", help="Wait for a lost camera or stream to return.")
     ] = False,
     model: options.Model = None,
-    stride: options.Stride = None,
-    scales: options.Scales = None,
-    k: options.K = None,
-    threshold: options.Threshold = None,
-    forearm: options.Forearm = None,
-    near: options.Near = None,
-    far: options.Far = None,
-    unit: options.Unit = None,
-    focal: options.Focal = None,
-    nyu: options.Packed = False,
+    *,
+    settings: options.Settings,
+    reading: options.Reading,
 ) -> None:
     """Print each frame's hands as a line of JSON, and send a matte or cut-out to another program."""
     from handforest.exporting.live import JsonLines, VideoPipe, VirtualCamera
@@ -56,20 +49,9 @@ def command(
     if pipe == "-" and sys.stdout.isatty():
         raise typer.BadParameter("--pipe - writes raw video: pipe it to a program, as in `| ffplay -`")
     with ExitStack() as stack, suppress(ReaderGone):
-        frames = stack.enter_context(
-            Playing(
-                source,
-                _complain if reconnect else None,
-                resolution=_size(resolution),
-                unit=unit,
-                focal=focal,
-                nyu=nyu,
-            )
-        )
-        segmenter = Segmenter(
-            model or default_model(frames.kind), stride=stride, scales=options.parse_scales(scales), k=k,
-            threshold=threshold, forearm=forearm, near=near, far=far,
-        )  # fmt: skip
+        playing = Playing(source, _complain if reconnect else None, resolution=_size(resolution), **reading)
+        frames = stack.enter_context(playing)
+        segmenter = Segmenter(model or default_model(frames.kind), **settings)
         style = Style(near=segmenter.settings.near, far=segmenter.settings.far)
         outlets: list[Outlet] = []
         if pipe != "-":

@@ -6,6 +6,7 @@ from importlib import import_module
 import typer
 
 from handforest.errors import HandforestError
+from handforest_app.cli.groups import spread_groups
 
 COMMANDS = ("open", "demo", "export", "live", "train", "teach", "eval", "models", "devices")
 
@@ -19,7 +20,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in COMMANDS:
-        app.command(name)(import_module(f"handforest_app.cli.{name}").command)
+        app.command(name)(spread_groups(import_module(f"handforest_app.cli.{name}").command))
     return app
 
 

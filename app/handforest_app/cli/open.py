@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,37 +17,17 @@ def command(
         typer.Argument(help="A camera, video, image, folder, recording or URL. [default: the first camera]"),
     ] = None,
     model: options.Model = None,
-    stride: options.Stride = None,
-    scales: options.Scales = None,
-    k: options.K = None,
-    threshold: options.Threshold = None,
-    forearm: options.Forearm = None,
-    near: options.Near = None,
-    far: options.Far = None,
-    unit: options.Unit = None,
-    focal: options.Focal = None,
-    nyu: options.Packed = False,
-    sequence: Annotated[
-        bool, typer.Option("--sequence", help="A folder's images are a video's frames.")
-    ] = False,
+    *,
+    settings: options.Settings,
+    reading: options.Reading,
 ) -> None:
     """Open the window. This is what runs when no command is given."""
-    given: dict[str, Any] = {
-        "stride": stride,
-        "scales": options.parse_scales(scales),
-        "k": k,
-        "threshold": threshold,
-        "forearm": forearm,
-        "near": near,
-        "far": far,
-    }
-    settings = {name: value for name, value in given.items() if value is not None}
     _check_request(model, settings)
     spec = None if source is None else _as_spec(source)
     _check_system(str(spec).startswith("realsense"))
     from handforest_app.window.launch import run
 
-    run(spec, {"unit": unit, "focal": focal, "nyu": nyu, "sequence": sequence}, model, settings)
+    run(spec, reading, model, settings)
 
 
 def _as_spec(text: str) -> int | str | Path:
@@ -64,11 +44,11 @@ def _as_spec(text: str) -> int | str | Path:
     return find_camera(text).number
 
 
-def _check_request(model: str | None, settings: dict[str, Any]) -> None:
+def _check_request(model: str | None, settings: options.Settings) -> None:
     if settings:
         from handforest.settings import Settings
 
-        Settings.check(settings)
+        Settings.check(dict(settings))
     if model:
         from handforest.segmenter import Segmenter
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import typer
 
@@ -12,11 +12,6 @@ Scales = Annotated[str | None, typer.Option(help="The image pyramid, such as 0.7
 K = Annotated[float | None, typer.Option("--k", help="How much more a sure tree counts: -1 to 32.")]
 Threshold = Annotated[float | None, typer.Option(help="A pixel is hand above this probability.")]
 Forearm = Annotated[bool | None, typer.Option(help="Whether the mask includes the forearm.")]
-Near = Annotated[float | None, typer.Option(help="Depth: ignore what is nearer, in metres.")]
-Far = Annotated[float | None, typer.Option(help="Depth: ignore what is farther, in metres.")]
-Unit = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: metres per unit.")]
-Focal = Annotated[float | None, typer.Option(help="Depth PNGs without camera.yaml: focal length in pixels.")]
-Packed = Annotated[bool, typer.Option("--nyu", help="Depth PNGs use NYU's packed RGB encoding.")]
 Sweep = Annotated[
     list[str] | None,
     typer.Option(
@@ -46,3 +41,27 @@ def parse_scales(text: str | None) -> tuple[float, ...] | None:
         return None if text is None else tuple(float(scale) for scale in text.split(","))
     except ValueError:
         raise typer.BadParameter(f"--scales takes numbers such as 0.7,1,1.4, not {text!r}") from None
+
+
+class Settings(TypedDict, total=False):
+    """For `Segmenter`. See `groups.py`."""
+
+    stride: Stride
+    scales: Annotated[
+        Any,
+        typer.Option(parser=parse_scales, metavar="A,B,...", help="The image pyramid, such as 0.7,1,1.4."),
+    ]
+    k: K
+    threshold: Threshold
+    forearm: Forearm
+    near: Annotated[float | None, typer.Option(help="Depth: ignore what is nearer, in metres.")]
+    far: Annotated[float | None, typer.Option(help="Depth: ignore what is farther, in metres.")]
+
+
+class Reading(TypedDict, total=False):
+    """For `handforest.open`."""
+
+    sequence: Annotated[bool, typer.Option("--sequence", help="A folder's images are frames of one video.")]
+    unit: Annotated[float, typer.Option(help="Depth PNGs without camera.yaml: metres per unit.")]
+    focal: Annotated[float, typer.Option(help="Depth PNGs without camera.yaml: focal length in pixels.")]
+    nyu: Annotated[bool, typer.Option("--nyu", help="Depth PNGs use NYU's packed RGB encoding.")]
