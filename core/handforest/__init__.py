@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from handforest.kernel_cache import ensure_kernel_cache
+
 if TYPE_CHECKING:
     from handforest.errors import HandforestError as HandforestError
     from handforest.evaluation.evaluate import evaluate as evaluate
@@ -35,6 +37,8 @@ _HOMES = {
     "train": "training.train",
 }
 __all__ = list(_HOMES)
+
+ensure_kernel_cache()
 
 
 def __getattr__(name: str) -> Any:
