@@ -36,3 +36,25 @@ def blob_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("blob_model")
     write_blobs(folder / "blobs")
     return train(write_recipe(folder / "blob.yaml"))
+
+
+@pytest.fixture
+def driver(monkeypatch):
+    """No driver can be loaded in a test, so pyvirtualcam gets a backend that keeps what it is sent."""
+    import pyvirtualcam
+
+    class Driver:
+        sent, installed, closed = [], True, False
+
+        def __init__(self, **options):
+            if not self.installed:
+                raise RuntimeError("no device")
+
+        def send(self, pixels):
+            self.sent.append(pixels.copy())
+
+        def close(self):
+            Driver.closed = True
+
+    monkeypatch.setattr(pyvirtualcam.camera, "BACKENDS", {"test": Driver})
+    return Driver

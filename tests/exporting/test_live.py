@@ -9,7 +9,6 @@ import time
 import av
 import numpy as np
 import pytest
-import pyvirtualcam
 
 from handforest import views
 from handforest.errors import InputError
@@ -84,27 +83,6 @@ def test_an_ordinary_file_is_not_taken_for_a_pipe(tmp_path):
     (tmp_path / "mine").write_text("mine")
     with pytest.raises(InputError, match="not a named pipe"):
         live.VideoPipe(tmp_path / "mine", "matte", Style(), 30)
-
-
-@pytest.fixture
-def driver(monkeypatch):
-    """No driver can be loaded in a test, so pyvirtualcam gets a backend that keeps what it is sent."""
-
-    class Driver:
-        sent, installed, closed = [], True, False
-
-        def __init__(self, **options):
-            if not self.installed:
-                raise RuntimeError("no device")
-
-        def send(self, pixels):
-            self.sent.append(pixels.copy())
-
-        def close(self):
-            Driver.closed = True
-
-    monkeypatch.setattr(pyvirtualcam.camera, "BACKENDS", {"test": Driver})
-    return Driver
 
 
 def test_a_virtual_camera_gets_the_matte_at_one_size(driver, segment, result):

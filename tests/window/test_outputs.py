@@ -71,3 +71,21 @@ def test_an_export_can_be_cancelled(start, tmp_path):
     user.click(user.window.status.cancel)
     user.settle()
     assert not user.notices() and not list((tmp_path / "out").glob("*/overlay.mp4"))
+
+
+def test_the_view_goes_to_a_virtual_camera(paused, driver):
+    paused.press("Ctrl+Shift+V")
+    paused.wait(lambda: driver.sent)
+    assert np.array_equal(driver.sent[0], paused.settle().panes[0].rgb.ravel())
+    paused.press("Ctrl+1")
+    matte = np.repeat(paused.settle().panes[0].result.mask * 255, 3)
+    paused.wait(lambda: np.array_equal(driver.sent[-1], matte))
+    paused.press("Ctrl+Shift+V")
+    paused.wait(lambda: driver.closed)
+
+
+def test_a_missing_virtual_camera_is_named(paused, driver):
+    driver.installed = False
+    paused.press("Space", "Ctrl+Shift+V")
+    paused.wait(lambda: paused.notices("no virtual camera"))
+    assert not paused.window.commands["broadcast"].isChecked()

@@ -64,6 +64,15 @@ def add_outputs(commands: Commands, session: Session) -> None:
         checked=lambda: devices.recording_depth,
     )
     add(
+        "broadcast",
+        "Send to a &virtual camera",
+        "Ctrl+Shift+V",
+        "Let other programs choose this view as a camera. The Mask view is sent as a matte",
+        session.broadcast.switch,
+        enabled=lambda: session.screen.picture or session.broadcast.camera,
+        checked=lambda: session.broadcast.camera,
+    )
+    add(
         "export",
         "E&xport…",
         "Ctrl+E",

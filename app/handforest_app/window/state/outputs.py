@@ -101,9 +101,10 @@ class Outputs:
         if on and not self.recording and (picture := self._screen.picture):
             self.recording = Recording(self.new_path(".mp4"))
             self._add(picture)
-            self._screen.tap = self._add
+            self._screen.taps["record"] = self._add
         elif not on and (recording := self.recording):
-            self.recording = self._screen.tap = None
+            self.recording = None
+            self._screen.taps.pop("record", None)
             self._jobs.start(
                 f"record {recording.path.name}",
                 lambda _: recording.close(),
@@ -144,6 +145,7 @@ class Outputs:
             if recording := self.recording:
                 recording.add(picture, self._preferences.now.mirror)
         except Exception as error:
-            self._screen.tap, failure = None, error
+            self._screen.taps.pop("record", None)
+            failure = error
             self._post(lambda: self.record(False))
             self._post(lambda: self._notices.fail("record", failure))

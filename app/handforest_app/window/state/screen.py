@@ -12,7 +12,7 @@ class Screen:
     def __init__(self, post: Post, notices: Notices) -> None:
         self.changed: Event[[]] = Event()
         self.picture: Picture | None = None
-        self.tap: Callable[[Picture], None] | None = None  # sees each picture, on the thread that drew it
+        self.taps: dict[str, Callable[[Picture], None]] = {}  # called on the thread that drew the picture
         self.inference = Inference(self._publish, self._fail)
         self._post = post
         self._notices = notices
@@ -42,7 +42,7 @@ class Screen:
             self._waiting, self._oldest = picture, picture.shot.serial
         if not announced:
             self._post(self._take)
-        if tap := self.tap:
+        for tap in self.taps.copy().values():
             tap(picture)
 
     def _take(self) -> None:

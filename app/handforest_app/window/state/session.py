@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from handforest.frames import Frame
 from handforest.progress import Progress
+from handforest_app.window.state.broadcast import Broadcast
 from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.devices import Devices
 from handforest_app.window.state.events import Event, Post
@@ -38,6 +39,7 @@ class Session:
         self.player = player = Player(post, notices, jobs, preferences, screen)
         self.tuning = tuning = Tuning(notices, jobs, preferences)
         self.outputs = Outputs(post, notices, jobs, preferences, screen, player, tuning)
+        self.broadcast = Broadcast(post, jobs, screen, player)
         self.devices = Devices(notices, jobs, preferences, player, self.outputs)
         self.book = LabelBook(notices, jobs, preferences)
         self.labeller = Labeller(notices, jobs, preferences, screen, player, self.book)
@@ -56,7 +58,7 @@ class Session:
         for shaping in (preferences, tuning, self.inspector):
             shaping.changed.connect(self._configure)
         parts = (preferences, jobs, player, tuning, self.outputs, self.devices, self.book, self.labeller)
-        for event in (*(part.changed for part in parts), self.inspector.changed):
+        for event in (*(part.changed for part in parts), self.inspector.changed, self.broadcast.changed):
             event.connect(self.changed.emit)
         self._configure()
         jobs.adopt(screen.inference)
@@ -71,6 +73,7 @@ class Session:
     def stop(self) -> None:
         """Tell every thread to end. Files that are being written are finished first."""
         self.outputs.record(False)
+        self.broadcast.switch(False)
         self.player.close()
         self.screen.inference.stop()
         for topic in list(self.jobs.running):

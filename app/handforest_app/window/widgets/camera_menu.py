@@ -52,7 +52,7 @@ class CameraMenu(QMenu):
                 partial(devices.set_resolution, size),
             )
         self.addMenu(self._resolutions).setEnabled(camera is not None)
-        self.addActions(self._commands[name] for name in ("exposure", "mirror", "record depth"))
+        self.addActions(self._commands[name] for name in ("exposure", "mirror", "record depth", "broadcast"))
 
 
 def _add_choice(menu: QMenu, name: str, chosen: bool, choose: Callable[[], None]) -> None:

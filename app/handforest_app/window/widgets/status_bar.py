@@ -65,6 +65,8 @@ class StatusBar(QStatusBar):
         facts = [f"{pane.rgb.shape[1]}\N{MULTIPLICATION SIGN}{pane.rgb.shape[0]}"]
         if picture.shot.frame.name:
             facts.insert(0, picture.shot.frame.name)
+        if session.broadcast.camera:
+            facts.append("sending to a virtual camera")
         readings = session.meter.latest(2)
         if session.player.playing and len(readings) > 1:
             delay = 1e3 * sum(reading.delay for reading in readings) / len(readings)
