@@ -56,14 +56,9 @@ def sklearn_samples(count: int) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(features), np.concatenate(classes)
 
 
-def sklearn_forest(trees: int, candidates: int | str) -> RandomForestClassifier:
+def sklearn_forest(trees: int, **options: object) -> RandomForestClassifier:
     return RandomForestClassifier(
-        trees,
-        max_depth=RECIPE.forest.max_depth,
-        min_samples_leaf=RECIPE.forest.min_leaf,
-        max_features=candidates,
-        n_jobs=-1,
-        random_state=0,
+        trees, max_depth=RECIPE.forest.max_depth, n_jobs=-1, random_state=0, **options
     )
 
 
@@ -92,7 +87,9 @@ def compare_training(folder: Path) -> None:
     ours, gigabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     samples = sklearn_samples(recipe.forest.patches)
     start = time.perf_counter()
-    sklearn_forest(2, recipe.forest.candidates).fit(*samples)
+    sklearn_forest(2, max_features=recipe.forest.candidates, min_samples_leaf=recipe.forest.min_leaf).fit(
+        *samples
+    )
     theirs = time.perf_counter() - start
     job = f"2 trees, {recipe.forest.patches} samples, {recipe.forest.candidates} candidates"
     print_table(
@@ -101,12 +98,15 @@ def compare_training(folder: Path) -> None:
     )
 
 
-def compare_prediction(folder: Path) -> None:
+def train_rivals(folder: Path) -> None:
     if not (folder / "pixel.hforest").exists():
         train_recipe(with_forest(patch_size=1), data_folder(), folder / "pixel.hforest")
     if not (folder / "sklearn").exists():
-        fitted = sklearn_forest(RECIPE.forest.trees, "sqrt").fit(*sklearn_samples(RECIPE.forest.patches // 2))
+        fitted = sklearn_forest(RECIPE.forest.trees).fit(*sklearn_samples(RECIPE.forest.patches))
         (folder / "sklearn").write_bytes(pickle.dumps(fitted))
+
+
+def compare_prediction(folder: Path) -> None:
     per_pixel, forest = Segmenter(folder / "pixel.hforest"), pickle.loads((folder / "sklearn").read_bytes())
     frames = [frame for path in clip_paths() for frame in read_clip(path, count=4)]
     rows = [
@@ -125,4 +125,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         kept = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
         compare_training(kept)
+        train_rivals(kept)
         compare_prediction(kept)

@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,6 +45,11 @@ def test_a_result_never_changes(blob_model):
     assert np.array_equal(result.parts, segment(RGB).parts)
     with pytest.raises(ValueError, match="read-only"):
         result.mask[0, 0] = True
+
+
+def test_a_result_can_be_sent_to_another_process(blob_model):
+    result = Segmenter(blob_model)(RGB)
+    assert np.array_equal(pickle.loads(pickle.dumps(result)).parts, result.parts)
 
 
 def test_threads_can_share_a_segmenter(blob_model):
@@ -97,7 +103,7 @@ def test_a_colour_model_refuses_depth(blob_model):
 
 def test_the_surer_tile_wins_and_the_forearm_is_optional():
     def tile(x, level, part):
-        return Tile(Box(x, 0, 2, 1), np.full((1, 2), level, np.uint8), np.full((1, 2), part, np.uint8))
+        return Tile(Box(x, 0, 2, 1), np.full((1, 2), level, np.uint8), np.full((1, 2), part, np.uint8).copy)
 
     tiles = [tile(0, 204, 4), tile(1, 255, 2), tile(2, 51, 1)]
     result = Segmentation((1, 5), tiles, Settings(forearm=False), {})

@@ -10,7 +10,9 @@ from handforest.steady import HISTORY, Steadier
 
 
 def result_of(levels, parts):
-    return Segmentation(levels.shape, [Tile(Box(0, 0, *levels.shape[::-1]), levels, parts)], Settings(), {})
+    return Segmentation(
+        levels.shape, [Tile(Box(0, 0, *levels.shape[::-1]), levels, parts.copy)], Settings(), {}
+    )
 
 
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 37), st.integers(2, 12))

@@ -1,16 +1,20 @@
 """Label one region: channels, forest and fusion, at each scale of the pyramid."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from handforest.boxes import Box
 from handforest.features.resample import Size, scale_size
-from handforest.forest.fuse import elect_parts, fuse, patch_centres
+from handforest.forest.fuse import fuse
 from handforest.forest.route import margin_for, route
+from handforest.forest.strips import patch_centres
 from handforest.forest.trees import Forest
+from handforest.forest.votes import count_votes, elect_parts
 from handforest.labels import Part
 from handforest.locating.method import Region
 from handforest.settings import Settings
@@ -23,7 +27,7 @@ class Tile:
 
     box: Box
     probability: np.ndarray  # (h, w) uint8
-    parts: np.ndarray  # (h, w) uint8: the part that each pixel is if it is hand
+    parts: Callable[[], np.ndarray]  # gives (h, w) uint8: each pixel's part if it is hand; a mask needs none
     allowed: np.ndarray | None = None  # as in `Region`
 
 
@@ -46,33 +50,49 @@ class Stopwatch:
         return totals
 
 
+class _Level(NamedTuple):
+    """One scale of the pyramid."""
+
+    centres: np.ndarray
+    leaves: np.ndarray
+    probability: np.ndarray
+
+
 def label_region(forest: Forest, region: Region, settings: Settings, watch: Stopwatch) -> Tile:
-    def label_level(size: Size) -> tuple[np.ndarray, np.ndarray]:
+    def label_level(size: Size) -> _Level:
         start, margin = time.perf_counter(), margin_for(forest.reach)
         stack = region.stack(size, forest.shrink, margin)
         start = watch.lap("channels", start)
         centres = region.select(patch_centres(size[1], size[0], settings.stride), size, settings.stride)
         leaves = route(forest, stack, margin, centres)
         start = watch.lap("forest", start)
-        maps = fuse(forest, leaves, centres, (size[1], size[0]), settings.k)
+        probability = fuse(forest, leaves, centres, (size[1], size[0]), settings.k)
         watch.lap("fuse", start)
-        return maps
+        return _Level(centres, leaves, probability)
 
-    sizes = [scale_size(region.size, scale, forest.shrink) for scale in sorted(settings.scales, reverse=True)]
-    levels = thread_map(label_level, sizes)
+    def find_parts() -> np.ndarray:
+        if not forest.has_parts:
+            return np.full_like(probability, Part.HAND)
+        votes = [
+            count_votes(forest, level.leaves, level.centres, level.probability.shape) for level in levels
+        ]
+        return elect_parts(average_scales(votes))
+
+    scales = sorted(settings.scales, reverse=True)
+    levels = thread_map(label_level, [scale_size(region.size, scale, forest.shrink) for scale in scales])
     start = time.perf_counter()
-    probability, votes = (average_scales(maps, sizes[0]) for maps in zip(*levels, strict=True))
-    parts = elect_parts(votes) if forest.has_parts else np.full_like(probability, Part.HAND)
-    tile = Tile(region.box, *region.clean(probability, parts, settings.threshold), region.allowed)
+    probability = average_scales([level.probability for level in levels])
+    tile = Tile(region.box, probability, find_parts, region.allowed)
+    if region.cleans:
+        cleaned, parts = region.clean(probability, find_parts(), settings.threshold)
+        tile = Tile(region.box, cleaned, lambda: parts, region.allowed)
     watch.lap("fuse", start)
     return tile
 
 
-def average_scales(maps: tuple[np.ndarray, ...], size: Size) -> np.ndarray:
-    """The plain mean of the pyramid's maps at `size`, rounded up so that a lone vote survives."""
+def average_scales(maps: list[np.ndarray]) -> np.ndarray:
+    """The plain mean of the pyramid's maps at the first one's size, rounded up so that a lone vote counts."""
     if len(maps) == 1:
         return maps[0]
-    total = np.zeros(maps[0].shape, np.uint32)
-    for level in maps:
-        total += cv2.resize(level, size)
+    total = np.sum([cv2.resize(level, maps[0].shape[1::-1]) for level in maps], axis=0, dtype=np.uint32)
     return ((total + len(maps) - 1) // len(maps)).astype(maps[0].dtype)

@@ -1,7 +1,9 @@
 """The result for one frame."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -34,20 +36,25 @@ class Segmentation:
             tuple(tile.box for tile in tiles) if regions is None else regions
         )  # where the forest looked
 
-    @property
+    @cached_property
     def levels(self) -> np.ndarray:
-        """(H, W) uint8: 255 times the probability of hand or forearm."""
-        return self._maps[0]
+        """(H, W) uint8: 255 times the probability of hand or forearm. Where tiles meet, the surer wins."""
+        if [levels.shape for levels in self._tile_levels] == [self.shape]:
+            return _frozen(self._tile_levels[0].view())
+        canvas = np.zeros(self.shape, np.uint8)
+        for tile, levels in zip(self.tiles, self._tile_levels, strict=True):
+            np.maximum(canvas[tile.box.slices], levels, out=canvas[tile.box.slices])
+        return _frozen(canvas)
 
-    @property
+    @cached_property
     def parts(self) -> np.ndarray:
         """(H, W) uint8 `Part`s. The forearm is named here even when the mask leaves it out."""
-        return self._maps[1]
+        return _frozen(self._parts_above(self._cut))
 
     @cached_property
     def mask(self) -> np.ndarray:
         """(H, W) bool."""
-        mask = self.parts > 0
+        mask = self.levels > self._cut
         if not self.settings.forearm:
             mask &= self.parts != int(Part.FOREARM)
         return _frozen(mask)
@@ -57,7 +64,7 @@ class Segmentation:
         """(H, W) float32: the chance of being in the mask, which is where this tops the threshold."""
         levels = self.levels
         if not self.settings.forearm:
-            levels = levels * (self._compose(cut=-1)[1] != int(Part.FOREARM))
+            levels = levels * (self._parts_above(0) != int(Part.FOREARM))
         return _frozen(np.divide(levels, 255, dtype=np.float32))
 
     @cached_property
@@ -65,20 +72,36 @@ class Segmentation:
         """The mask's connected pieces."""
         return find_hands(self.mask)
 
-    @cached_property
-    def _maps(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._compose(cut=int(self.settings.threshold * 255))
+    def __getstate__(self) -> dict[str, Any]:
+        """Results can be sent to other processes: their parts are found first."""
+        return self.__dict__ | {"tiles": tuple(replace(tile, parts=tile.parts().copy) for tile in self.tiles)}
 
-    def _compose(self, cut: int) -> tuple[np.ndarray, np.ndarray]:
-        """The uint8 probability, and the parts where it is above `cut`. Where tiles meet, the surer wins."""
-        probability, parts = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.uint8)
-        for tile in self.tiles:
-            size = tile.box.width, tile.box.height
-            levels = cv2.resize(tile.probability, size)
+    @property
+    def _cut(self) -> int:
+        return int(self.settings.threshold * 255)
+
+    @cached_property
+    def _tile_levels(self) -> list[np.ndarray]:
+        """Each tile's probability at the size of its box."""
+        enlarged = [cv2.resize(tile.probability, tile.box.size) for tile in self.tiles]
+        for tile, levels in zip(self.tiles, enlarged, strict=True):
             if tile.allowed is not None:
                 levels *= tile.allowed
-            _lay(levels, resize_labels(tile.parts, size), tile.box.x, tile.box.y, cut, probability, parts)
-        return _frozen(probability), _frozen(parts)
+        return enlarged
+
+    def _parts_above(self, cut: int) -> np.ndarray:
+        parts = np.zeros(self.shape, np.uint8)
+        for tile, levels in zip(self.tiles, self._tile_levels, strict=True):
+            _name(
+                levels,
+                resize_labels(tile.parts(), tile.box.size),
+                tile.box.x,
+                tile.box.y,
+                cut,
+                self.levels,
+                parts,
+            )
+        return parts
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:
@@ -87,20 +110,19 @@ def _frozen(array: np.ndarray) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _lay(
+def _name(
     levels: np.ndarray,
     names: np.ndarray,
     left: int,
     top: int,
     cut: int,
-    probability: np.ndarray,
+    highest: np.ndarray,
     parts: np.ndarray,
 ) -> None:
-    least = np.int16(cut)
+    """Write a tile's `names` into `parts` where its `levels` are the highest of any, and above `cut`."""
+    least = np.uint8(cut)
     for y in range(len(levels)):
-        level, name = levels[y], names[y]
-        old_level, old_name = probability[top + y, left:], parts[top + y, left:]
+        level, name, best, part = levels[y], names[y], highest[top + y, left:], parts[top + y, left:]
         for x in range(len(level)):
-            new, kept = name[x], old_name[x]
-            old_name[x] = new if (level[x] > old_level[x]) & (np.int16(level[x]) > least) else kept
-            old_level[x] = max(level[x], old_level[x])
+            new, old = name[x], part[x]
+            part[x] = new if (level[x] == best[x]) & (level[x] > least) else old

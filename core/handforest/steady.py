@@ -55,7 +55,7 @@ class Steadier:
             _add(each.levels, each.parts, ages, age, box.x, box.y, sums, votes)
         levels, parts = np.empty((2, *sums.shape), np.uint8)
         _settle(sums, votes, ages, box.x, box.y, levels, parts)
-        tiles = [Tile(box, levels, parts)]
+        tiles = [Tile(box, levels, lambda: parts)]
         return Segmentation(result.shape, tiles, result.settings, result.timings, result.regions)
 
     def _still_for(self, cells: np.ndarray, result: Segmentation) -> tuple[np.ndarray, list[Segmentation]]:
@@ -67,7 +67,7 @@ class Steadier:
                 break
             for picture in pictures:
                 same = cv2.inRange(cv2.absdiff(cells, picture), (0,) * 3, (_CHANGE,) * 3)
-                still = still & cv2.erode(same, _NEIGHBOURS)
+                still[cv2.erode(same, _NEIGHBOURS) == 0] = 0
             if np.count_nonzero(still) < _LEAST_STILL * ages.size:
                 break  # the camera moved, or the video was cut
             if np.count_nonzero(still[hands]) < _LEAST_STILL * np.count_nonzero(hands):

@@ -2,7 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handforest.forest.fuse import elect_parts, fuse, patch_centres
+from handforest.forest.fuse import fuse
+from handforest.forest.strips import patch_centres
+from handforest.forest.votes import count_votes, elect_parts
 from scenes import random_forest
 
 
@@ -31,7 +33,7 @@ def test_matches_equation_4(data, height, width, size, k):
     )
     for keep in (slice(None), slice(None, None, 3)):
         args = forest, leaves[keep], centres[keep], (height, width), k
-        probability, votes = fuse(*args)
+        probability, votes = fuse(*args), count_votes(*args[:-1])
         expected, expected_votes, count = plain_fuse(*args)
         assert np.abs(probability - expected).max() <= 0.51
         assert np.array_equal(votes, expected_votes)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from handforest.features.probes import channel_probes
-from handforest.forest.fuse import patch_centres
 from handforest.forest.grow import ForestRecipe, grow_tree
 from handforest.forest.patches import Example, draw_centres, gather
 from handforest.forest.route import route
+from handforest.forest.strips import patch_centres
 from handforest.forest.trees import Forest
 
 

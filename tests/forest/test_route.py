@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handforest.forest.fuse import patch_centres
 from handforest.forest.route import margin_for, route
+from handforest.forest.strips import patch_centres
 from handforest.forest.trees import join
 from scenes import random_forest
 

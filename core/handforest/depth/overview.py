@@ -17,6 +17,7 @@ from handforest.features.resample import resize_labels
 from handforest.forest.fuse import fuse
 from handforest.forest.route import margin_for, route
 from handforest.forest.trees import Forest
+from handforest.forest.votes import count_votes
 
 PATCH_SIZE = 4  # patches do not overlap, and the channels have one pixel for each
 MARGIN = margin_for(0)
@@ -69,9 +70,10 @@ class Overview:
         return cls(millimetres, matrix, focal, stack, _describe(millimetres, focal, stack, surface), surface)
 
     def label(self, forest: Forest) -> tuple[np.ndarray, np.ndarray]:
-        """The forest's probability and part votes, as `fuse` gives them."""
+        """The forest's probability and part votes, as `fuse` and `count_votes` give them."""
         leaves = route(forest, self.stack, MARGIN, self.centres)
-        probability, votes = fuse(forest, leaves, self.centres, self.millimetres.shape, 0.0)
+        probability = fuse(forest, leaves, self.centres, self.millimetres.shape, 0.0)
+        votes = count_votes(forest, leaves, self.centres, self.millimetres.shape)
         return probability * self.surface, votes
 
 

@@ -62,6 +62,8 @@ def square(seed: Seed, fx: float, fy: float, options: RegionOptions) -> np.ndarr
 
 
 class HandRegion(Region):
+    cleans = True
+
     def __init__(
         self, readings: Readings, seed: Seed, found: Evidence, options: RegionOptions, patch_size: int
     ) -> None:

@@ -113,7 +113,7 @@ def score_frame(segment: Callable[[Any], Segmentation], sample: Sample) -> Frame
         sample,
         f_score(mask, truth, known) if truth.any() else None,
         boundary_f_score(mask, truth, known) if truth.any() else None,
-        100 * np.count_nonzero(mask & known) / max(1, np.count_nonzero(known)),
+        100 * float(mask[known].mean()) if known.any() else 0.0,
         seconds,
         confusion(result.parts, labels),
         np.bincount(levels[known], minlength=512).reshape(2, 256),

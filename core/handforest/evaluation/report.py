@@ -106,7 +106,7 @@ def _plot_times(axes: Any, trials: Sequence[Trial]) -> None:
 
 def _plot_curves(axes: Any, trials: Sequence[Trial]) -> None:
     for trial in trials:
-        precision, recall = precision_recall(sum(frame.levels for frame in trial.scores.frames))
+        precision, recall = precision_recall(np.sum([frame.levels for frame in trial.scores.frames], axis=0))
         axes.plot(recall, precision, label=f" {trial.scores.dataset.name} {_label(trial)}")
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 100), ylim=(0, 101))
     axes.legend(fontsize=7, loc="lower left")

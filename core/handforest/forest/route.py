@@ -4,8 +4,10 @@ import numpy as np
 from numba import njit
 
 from handforest.forest.trees import Forest
+from handforest.threads import thread_count, thread_map
 
 _BLOCK = 256  # patches routed in step, so that their loads overlap
+_WORTH_A_THREAD = 3000  # leaves to find
 _STEPS = 4  # levels between two sweeps for the patches that have arrived; until then they stay put
 
 
@@ -48,7 +50,12 @@ def route(forest: Forest, stack: np.ndarray, margin: int, centres: np.ndarray) -
     fill_offsets(forest.probes, height * pitch, pitch, offsets)
     origins = patch_origins(centres, pitch, margin, forest.shrink)
     leaves = np.empty((len(centres), len(forest.roots)), np.int32)
-    _route(stack.ravel(), origins, offsets, forest.nodes, forest.roots, leaves)
+    n_shares = max(1, min(thread_count(), leaves.size // _WORTH_A_THREAD))
+    bounds = [len(centres) * share // n_shares for share in range(n_shares + 1)]
+    thread_map(
+        lambda rows: _route(stack.ravel(), origins[rows], offsets, forest.nodes, forest.roots, leaves[rows]),
+        list(map(slice, bounds, bounds[1:])),
+    )
     return leaves
 
 

@@ -45,5 +45,5 @@ def best_split(values: np.ndarray, classes: np.ndarray, min_leaf: int, entropy: 
                 remaining = impurity(n_left, ones_left, entropy)
                 remaining += impurity(n_samples - n_left, n_ones - ones_left, entropy)
                 if remaining < least:
-                    least, best_row, best_threshold = remaining, row, low + ((bin_idx + 1) << shift) - 1
+                    least, best_row, best_threshold = remaining, row, int(low + ((bin_idx + 1) << shift) - 1)
     return best_row, best_threshold

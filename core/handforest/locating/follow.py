@@ -45,7 +45,7 @@ def carry(sighting: Sighting, now: np.ndarray) -> list[View] | None:
     views = [view for view in sighting.views if view.hands]
     if not views:
         return []
-    flow = _flow().calc(now, sighting.thumbnail, None)
+    flow = _flow().calc(now, sighting.thumbnail, None)  # type: ignore[call-overload]
     error = cv2.absdiff(now, cv2.remap(sighting.thumbnail, flow, None, _RELATIVE, None, cv2.BORDER_REPLICATE))
     field = np.dstack([flow, error])
     carried = [_carry_view(view, field, sighting.shape) for view in views]
@@ -59,9 +59,8 @@ def _carry_view(view: View, field: np.ndarray, shape: tuple[int, ...]) -> View |
     """`field` holds where each pixel of the thumbnail came from, and how well it matches there."""
     grid = view.maps.shape[1:]
     part = view.box.mapped(shape, Box(0, 0, field.shape[1], field.shape[0]))
-    field = cv2.resize(field[part.slices], grid[::-1]) * np.float32(
-        [grid[1] / part.width, grid[0] / part.height, 1]
-    )
+    field = cv2.resize(field[part.slices], grid[::-1])
+    field = field * np.array([grid[1] / part.width, grid[0] / part.height, 1], np.float32)  # in cells
     flow = np.ascontiguousarray(field[..., :2])
     flags = cv2.INTER_CUBIC | cv2.WARP_RELATIVE_MAP  # a linear one would blur the maps
     maps = np.array([cv2.remap(plane, flow, None, flags, None, cv2.BORDER_REPLICATE) for plane in view.maps])

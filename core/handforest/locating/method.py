@@ -19,6 +19,7 @@ class Region(ABC):
     box: Box  # inside the frame
     size: Size  # the working size that the box is resized to, at scale 1
     allowed: np.ndarray | None = None  # bool, of the box's size: where a hand can be
+    cleans: ClassVar[bool] = False  # whether `clean` is called
 
     @property
     def matrix(self) -> np.ndarray:

@@ -80,14 +80,16 @@ def _with_new_trees(model: Model, frames: list[tuple[np.ndarray, np.ndarray]], p
     return join([old.with_trees(slice(None, None, -(-len(old.roots) // n_kept))), new])
 
 
-def _lessons(model: Model, rgb: np.ndarray, labels: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+def _lessons(
+    model: Model, rgb: np.ndarray, labels: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each region's stack, its labels, with any unnamed parts named by the model, and their weights."""
     forest, lessons = model.forest, []
     for region in model.method.regions(rgb, model.defaults):
         size = scale_size(region.size, 1, forest.shrink)
         tile = label_region(forest, region, model.defaults.model_copy(update={"scales": (1.0,)}), Stopwatch())
         filled = resize_labels(labels[region.box.slices], size)
-        filled = np.where(filled == int(Part.HAND), tile.parts, filled)
+        filled = np.where(filled == int(Part.HAND), tile.parts(), filled)
         weights = np.where(is_hand(filled) | (tile.probability > 8), 1, 0.2) * (filled != int(Part.UNKNOWN))
         lessons.append((region.stack(size, forest.shrink, margin_for(forest.reach)), filled, weights))
     return lessons
