@@ -1,8 +1,10 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from handforest import Segmenter
 from handforest.errors import ModelError
@@ -16,6 +18,14 @@ RGB = blob_scene(0)[0]
 def test_a_model_is_saved_whole(blob_model, tmp_path):
     write_model(tmp_path / "copy", blob_model)
     assert read_model(tmp_path / "copy").digest == blob_model.digest
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("formats/*.hforest")), ids=lambda path: path.stem
+)
+def test_a_file_of_each_released_version_still_labels_as_it_did(path):
+    expected = np.array(Image.open(path.with_suffix(".png")))
+    assert expected.any() and (Segmenter(path)(RGB).parts == expected).mean() > 0.995
 
 
 def with_header(source, target, change):
