@@ -14,6 +14,8 @@ from handforest import Depth, Segmenter
 from handforest.datasets import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.files import data_folder
+from handforest.labels import is_hand
+from handforest.synthetic.scenes import depth_example
 from handforest.threads import set_threads
 
 DATA = data_folder() / "depth"
@@ -42,7 +44,22 @@ def accuracy(segmenters: dict[str, Segmenter]) -> None:
             rows.append(
                 (name, title, scores.f, iou, scores.part_accuracy, *(f"{time:.2f}" for time in times))
             )
-    print_table(("Set", "Forest", "F", "IoU", "Part accuracy", "Trees, ms", "All of the regions, ms"), rows)
+    print_table(("Set", "Forest", "F", "IoU", "Part accuracy", "Trees, ms", "Regions, ms"), rows)
+
+
+def synthetic(segment: Segmenter) -> None:
+    """Scenes from a seed that the recipe does not use. They are far harder than the real sets."""
+    bands: dict[str, list[float]] = {"under 0.6 m": [], "0.6 to 1 m": [], "over 1 m": []}
+    for index in range(300):
+        depth, labels = depth_example((1, index))
+        truth = is_hand(labels, forearm=False)
+        if truth.any():
+            band = np.searchsorted((0.6, 1), np.median(depth.array[truth]) * depth.metres_per_unit)
+            list(bands.values())[band].append(f_score(segment(depth).mask, truth))
+    rows = [
+        (name, len(f), np.mean(f), np.median(f), 100 * np.mean(np.less(f, 10))) for name, f in bands.items()
+    ]
+    print_table(("Synthetic hands", "Scenes", "Mean F", "Median F", "Missed (F under 10), %"), rows)
 
 
 def false_area(segment: Segmenter) -> None:
@@ -100,6 +117,7 @@ def main() -> None:
     else:
         print(f"{options.per_pixel} has not been trained, so the per-pixel forest is left out.\n")
     accuracy(segmenters)
+    synthetic(segment)
     false_area(segment)
     speed(segment)
     invariance(segment)

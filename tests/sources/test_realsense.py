@@ -37,8 +37,7 @@ def test_a_camera_is_chosen_by_serial_and_gives_depth_and_colour(plug):
         frames = [source.read() for _ in range(40)]  # more than the SDK lets anyone hold
     assert (source.kind, source.live, source.length) == ("depth", True, None)
     assert (frames[-1].depth.metres_per_unit, frames[-1].depth.fx) == (0.000125, FOCAL)
-    assert np.all(np.diff([int(frame.depth.array[0, 0]) for frame in frames]) >= 0)
-    assert frames[-1].depth.array[0, 0] >= frames[0].depth.array[0, 0] + 15
+    assert np.all(np.diff([int(frame.depth.array[0, 0]) for frame in frames]) > 0)
     assert frames[-1].rgb[60, 80, 1:].tolist() == [100, 200]
 
 
@@ -69,7 +68,7 @@ def test_reading_carries_on_after_unplugging_and_the_recording_is_kept(plug, tmp
         plug()
         assert source.read().index > last.index
     with handforest.open(tmp_path / "take.db3") as recording:
-        assert recording.length >= 4
+        assert recording.length >= 5
 
 
 def test_recording_starts_and_stops_from_another_thread(plug, tmp_path):
@@ -85,7 +84,7 @@ def test_recording_starts_and_stops_from_another_thread(plug, tmp_path):
     assert list(path.parent.iterdir()) == [path]
     with handforest.open(path) as recording:
         frames = list(recording)
-    assert len(seen & {int(frame.depth.array[0, 0]) for frame in frames}) >= 5
+    assert len(seen & {int(frame.depth.array[0, 0]) for frame in frames}) >= 10
     assert frames[0].depth.metres_per_unit == 0.00025 and frames[0].rgb is not None
     while not newest.source._released:  # its thread lets go of the camera after the read that is under way
         time.sleep(0.01)

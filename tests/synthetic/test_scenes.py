@@ -5,11 +5,13 @@ import handforest
 from handforest.datasets import list_samples
 from handforest.errors import InputError
 from handforest.labels import Part, is_hand
+from handforest.schema import read_yaml
 from handforest.synthetic.body import LEFT, RIGHT, Arm, Person
 from handforest.synthetic.dataset import write_dataset
 from handforest.synthetic.hand import build_hand
 from handforest.synthetic.poses import gesture
 from handforest.synthetic.scenes import colour_example, depth_example
+from handforest.training.train import parse_recipe
 
 
 def test_the_average_hand_has_a_human_size_and_closes_into_a_fist():
@@ -50,6 +52,8 @@ def test_a_written_dataset_opens_as_one_and_is_never_overwritten(tmp_path):
         train, val = (list_samples(tmp_path / kind / split) for split in ("train", "val"))
         assert (len(train), len(val), train[0].kind) == (4, 1, kind)
         assert any(is_hand(sample.read()[1]).any() for sample in train)
+        recipe = parse_recipe(read_yaml(tmp_path / f"my-{kind}.yaml"), kind)
+        assert (recipe.kind, recipe.sets) == (kind, (f"{kind}/train",))
     with pytest.raises(InputError, match="already exists"):
         write_dataset(tmp_path)
 

@@ -20,6 +20,7 @@ from handforest.schema import Schema
 from handforest.settings import Settings
 
 _PREFIX = "finder/"
+_LEAST_AREA = 1350  # a weaker seed is of use in training, but hardly ever proves to be a hand
 
 
 class DepthOptions(Schema):
@@ -41,7 +42,7 @@ class DepthMethod(Method):
     def regions(self, image: Depth, settings: Settings) -> list[Region]:
         readings = Readings.of(image, settings.near, settings.far)
         seeds, found = self.find(readings)
-        return [self.region(readings, seed, found) for seed in seeds]
+        return [self.region(readings, seed, found) for seed in seeds if seed.area >= _LEAST_AREA]
 
     def find(self, readings: Readings) -> tuple[list[Seed], Evidence]:
         """The seeds, and the evidence that they came from."""

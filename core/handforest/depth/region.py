@@ -137,6 +137,7 @@ class HandRegion(Region):
         chances = probability[blob & hand]
         least = _LEAST_AREA / (1000 * self._options.side / self._options.size) ** 2
         has_arm = np.count_nonzero(blob & limb) - len(chances) >= 2 * least
+        has_arm = has_arm or (self.grid.millimetres[blob] == OUTSIDE).any()  # it may be out of view
         bar = threshold + (1 - threshold) * (_MARGIN if has_arm else _MARGIN_WITH_NO_ARM)
         return blob & (len(chances) >= least and chances.mean() > 255 * bar)
 

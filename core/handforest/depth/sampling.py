@@ -115,6 +115,7 @@ def spread(
     (cx, cy, c0), (rx, ry, r0) = inverse[0], inverse[1]
     depths, chances, names = millimetres.ravel(), probability.ravel(), parts.ravel()
     steps = np.uint64(0), np.uint64(1), np.uint64(columns), np.uint64(columns + 1)
+    one, least = np.float32(1), np.float32(0.001)  # a cell on the right surface always counts a little
     last_row, last_column = np.float32(rows - 1), np.float32(columns - 1)
     firsts = np.empty(out_parts.shape[1], np.int32)  # for one row: the cell above and left of each pixel
     rights, belows = np.empty(len(firsts), np.float32), np.empty(len(firsts), np.float32)
@@ -140,16 +141,19 @@ def spread(
                 | chances[first + steps[3]]
             ):
                 continue
-            right, below = 0.01 + 0.98 * rights[u], 0.01 + 0.98 * belows[u]
-            total = weights = best = 0.0
-            name = names[first]
+            right, below = rights[u], belows[u]
+            left, above = one - right, one - below
+            shares = left * above, right * above, left * below, right * below
+            total = weights = best = np.float32(0)
+            chosen = first
             for i in range(4):
                 cell = first + steps[i]
-                weight = (right if i & 1 else 1 - right) * (below if i & 2 else 1 - below)
-                weight *= (depths[cell] > 0) & (abs(depths[cell] - z) <= 2 * _SAME_SURFACE)
-                total, weights = total + weight * chances[cell], weights + weight
-                name, best = names[cell] if weight > best else name, max(weight, best)
-            out_probability[v, u], out_parts[v, u] = int(total / (weights + 1e-9) + 0.5), name
+                near = (depths[cell] > 0) & (abs(depths[cell] - z) <= 2 * _SAME_SURFACE)
+                weight = np.float32(near) * (shares[i] + least)
+                total, weights = total + weight * np.float32(chances[cell]), weights + weight
+                chosen, best = cell if weight > best else chosen, max(weight, best)
+            out_probability[v, u] = np.int32(total / max(weights, least) + one / np.float32(2))
+            out_parts[v, u] = names[chosen]
 
 
 @njit(nogil=True, cache=True)

@@ -65,6 +65,7 @@ class RealSenseCamera(Source):
         self._pipeline: Any = None
         self._lock, self._turnstile = threading.Lock(), threading.Lock()
         self._index, self._patience = -1, _FIRST_PATIENCE
+        self._number = -1  # the camera's own, of the last depth frame
         self._started = time.monotonic()
         self._start()
 
@@ -93,10 +94,7 @@ class RealSenseCamera(Source):
             if self._pipeline is None:
                 self._start()
             try:
-                with sdk_errors(self.name):
-                    arrived, frames = self._pipeline.try_wait_for_frames(int(1000 * self._patience))
-                if not arrived:
-                    raise SourceError(f"{self.name}: no frame for {self._patience:g} s; is it unplugged?")
+                frames = self._wait()
             except SourceError:
                 self._stop()
                 raise
@@ -105,6 +103,17 @@ class RealSenseCamera(Source):
             depth, colour = self._convert.depth(frames.get_depth_frame()), frames.get_color_frame()
             rgb = self._convert.colour(colour, depth) if colour else None
             return Frame(self._index, time.monotonic() - self._started, rgb, depth)
+
+    def _wait(self) -> Any:
+        """The next frameset with new depth. The SDK repeats the last depth when colour arrives alone."""
+        deadline = time.monotonic() + self._patience
+        with sdk_errors(self.name):
+            while (left := deadline - time.monotonic()) > 0:
+                arrived, frames = self._pipeline.try_wait_for_frames(int(1000 * left) + 1)
+                if arrived and (number := frames.get_depth_frame().get_frame_number()) != self._number:
+                    self._number = number
+                    return frames
+        raise SourceError(f"{self.name}: no frame for {self._patience:g} s; is it unplugged?")
 
     def _release(self) -> None:
         with self._exclusive():
@@ -137,7 +146,7 @@ class RealSenseCamera(Source):
                 self._unfinished = recording.with_suffix(f".unfinished-{time.time_ns():x}.db3")
                 config.enable_record_to_file(str(self._unfinished))
             pipeline.start(config)
-        self.fps, self._patience = float(depth.fps()), _FIRST_PATIENCE
+        self.fps, self._patience, self._number = float(depth.fps()), _FIRST_PATIENCE, -1
         self._pipeline, self.recording = pipeline, recording
 
     def _configs(self) -> Iterator[Any]:

@@ -35,13 +35,13 @@ def teach_depth(model: Model, samples: Sequence[Sample], progress: Progress = si
 
     examples = []
     for index, view in enumerate(views):
-        progress("Teaching the finder", index, len(views))
+        progress("Teaching the finder", index + 1, len(views))
         examples.append(finder_example(view, _PATCHES, rng, 0.3, method.finder))
     method = replace(method, finder=_relabel(method.finder, examples))
 
     examples = []
     for index, view in enumerate(views):
-        progress("Teaching the labeller", index, len(views))
+        progress("Teaching the labeller", index + 1, len(views))
         examples += [
             region_example(seen, _PATCHES, rng, method, model.forest.reach)
             for seen in sightings(method, view)

@@ -91,7 +91,7 @@ class DepthRecipe(Recipe):
         recipe, rng = self.forest, np.random.default_rng(self.seed)
         seen: list[Sighting] = []
         for index, frame in enumerate(frames):
-            job.progress("Finding hands", index, len(frames))
+            job.progress("Finding hands", index + 1, len(frames))
             seen += sightings(method, frame.varied(rng, self.oversize))
         if not seen:
             raise InputError("the first forest finds no hand in the training frames: add frames or scenes")
@@ -115,7 +115,7 @@ class DepthRecipe(Recipe):
         rng = np.random.default_rng(self.seed)
         pool: list[Example] = []
         for item in draw_frames(items, count, rng):
-            job.progress(f"Sampling for the {name}", len(pool), count)
+            job.progress(f"Sampling for the {name}", len(pool) + 1, count)
             made = example(item, recipe.patches / _BAG / count, rng)
             pool.append(replace(made, stack=made.stack[: probes[..., 0].max() + 1].copy()))  # what is read
 
@@ -128,7 +128,7 @@ class DepthRecipe(Recipe):
     def _frames(self, job: Job) -> list[Labelled]:
         frames = [Labelled.of(*sample.read(), self.defaults) for sample in job.samples]
         for index in range(self.scenes):
-            job.progress("Drawing scenes", index, self.scenes)
+            job.progress("Drawing scenes", index + 1, self.scenes)
             frames.append(Labelled.of(*depth_example((self.seed, index)), self.defaults))
         return frames
 
