@@ -26,6 +26,7 @@ class Video(Numbered):
         super().__init__(path.name)
         self.files = [path]
         self._path, self._threads = path, threads
+        self._sought = 0  # the frame that is being decoded to
         try:
             if not path.stat().st_size:
                 raise SourceError(f"{path}: the file is empty")
@@ -74,6 +75,7 @@ class Video(Numbered):
 
     def _decode_to(self, index: int) -> av.VideoFrame | None:
         """Frame `index`, or None if the decoder passes over it."""
+        self._sought = index
         key = int(self.index.keyframes.searchsorted(index, "right")) - 1
         if index < self._passed or (key >= 0 and self.index.keyframes[key] > self._ahead[0] + 1):
             self._jump(index, key)
@@ -106,9 +108,20 @@ class Video(Numbered):
                 yield self.index.find(picture.time), picture
 
     def _packets(self) -> Iterator[av.Packet]:
+        codec = self._stream.codec_context
+        # In HEVC, a frame that is marked as no reference may still be one for a higher layer.
+        may_skip = codec.name == "h264" and len(self.index.keyframes) > 0
         try:
-            yield from self._container.demux(self._stream)
+            for packet in self._container.demux(self._stream):
+                if may_skip:  # on the way to a later frame, decode only what others depend on
+                    codec.skip_frame = "NONREF" if self._is_before_sought(packet) else "DEFAULT"
+                yield packet
         except av.FFmpegError:  # the rest of the file is unreadable: drain the decoder
             end: av.Packet = av.Packet()
             end.stream, end.time_base = self._stream, self._stream.time_base  # type: ignore[assignment]
             yield end
+
+    def _is_before_sought(self, packet: av.Packet) -> bool:
+        if packet.pts is None or packet.time_base is None:
+            return False
+        return self.index.find(float(packet.pts * packet.time_base)) < self._sought
