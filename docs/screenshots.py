@@ -1,16 +1,22 @@
-"""Make the manual's pictures from the real window, playing the synthetic demo.
+"""Make the manual's pictures from the real window playing the synthetic demo, and the demo's trailer.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python docs/screenshots.py
 """
 
 import os
 import tempfile
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from PyQt5.QtCore import QEventLoop, QTimer
 
+from handforest.exporting.encoding import H264, Encoder, create_video
 from handforest.labels import Part
+from handforest.sources.demo import Demo
+from handforest.synthetic.animation import SHOT_SECONDS
 from handforest_app.window.launch import open_window, start_qt
+from handforest_app.window.state.trailer import RECORDING
 from handforest_app.window.widgets.main_window import MainWindow
 
 FOLDER = Path(__file__).parent / "pictures"
@@ -32,7 +38,18 @@ def save(window: MainWindow, name: str) -> None:
     window.grab().save(str(FOLDER / f"{name}.jpg"), quality=88)
 
 
+def record_trailer() -> None:
+    """The demo's first shot, which the window plays while the renderer compiles."""
+    small = replace(H264, options={"crf": "27"})
+    with Demo("colour") as demo, create_video(RECORDING, H264.container) as container:
+        encoder = Encoder(container, small, (640, 480), demo.fps, threads=0)
+        for frame in islice(demo, round(SHOT_SECONDS * demo.fps)):
+            encoder.add(frame.rgb, frame.time)
+        encoder.finish()
+
+
 def main() -> None:
+    record_trailer()
     _app = start_qt()
     window = open_window("demo")
     window.resize(1100, 700)

@@ -15,6 +15,7 @@ from PyQt5.QtWidgets import QApplication
 
 from handforest.segmenter import Segmenter
 from handforest.sources import camera
+from handforest.sources.demo import Demo
 from handforest_app.window.state import capture
 from media import mjpeg_server, number_of, numbered, scene, write_video
 
@@ -201,3 +202,18 @@ def test_a_paused_window_paints_nothing(paused, qtbot):
     qtbot.wait(100)
     with qtbot.assertNotEmitted(paused.canvas.painted, wait=500):
         pass
+
+
+def test_a_recording_of_the_demo_plays_while_its_renderer_compiles(start, monkeypatch):
+    compiled, draw = threading.Event(), Demo._frame
+    monkeypatch.setattr(Demo, "_frame", lambda demo, index: compiled.wait() and draw(demo, index))
+    user = start("demo")
+    screen = user.session.screen
+    try:
+        screen.report_compiling(True)
+        user.wait(lambda: screen.picture and screen.picture.shot.frame.index > 3)
+        assert user.notices("Compiling") and user.canvas.isVisible()
+    finally:
+        screen.report_compiling(False)
+        compiled.set()
+    assert user.settle().shot.frame.depth is not None

@@ -67,7 +67,7 @@ def add_outputs(commands: Commands, session: Session) -> None:
         "broadcast",
         "Send to a &virtual camera",
         "Ctrl+Shift+V",
-        "Let other programs choose this view as a camera. The Mask view is sent as a matte",
+        "Let other programs use this view as a camera; Mask is sent as a matte",
         session.broadcast.switch,
         enabled=lambda: session.screen.picture or session.broadcast.camera,
         checked=lambda: session.broadcast.camera,

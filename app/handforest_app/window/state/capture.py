@@ -10,6 +10,7 @@ from handforest import sources
 from handforest.errors import SourceError
 from handforest.frames import Frame
 from handforest.sources import Source, Spec
+from handforest_app.window.state.memory import release_freed_memory
 
 RETRY_SECONDS = 1.0
 STALL_SECONDS = 3.0
@@ -73,6 +74,8 @@ class Capture(threading.Thread):
                 with self._changed:
                     self._changed.wait_for(lambda: controls.stop, RETRY_SECONDS)
             self._wait_while_paused()
+        self._source = None
+        release_freed_memory()
 
     def _read_source(self) -> None:
         with sources.open(self._spec, timeout=STALL_SECONDS, **self._options) as source:

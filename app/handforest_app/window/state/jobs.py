@@ -8,6 +8,7 @@ from typing import TypeVar
 from handforest.errors import Cancelled
 from handforest.progress import Progress
 from handforest_app.window.state.events import Event, Post
+from handforest_app.window.state.memory import release_freed_memory
 from handforest_app.window.state.notices import Notices
 
 T = TypeVar("T")
@@ -69,6 +70,8 @@ class Jobs:
                 self._post(lambda: finish(lambda: self._notices.fail(topic, failure)))
             else:
                 self._post(lambda: finish(lambda: then(result)))
+            if title:  # the large jobs
+                release_freed_memory()
 
         self.adopt(threading.Thread(target=run, name=f"window-{topic}", daemon=True))
         self.changed.emit()

@@ -139,5 +139,5 @@ class LabelBook:
     def _thumbnail(self, frame: Frame, labels: np.ndarray) -> np.ndarray:
         height, width = labels.shape
         size = (min(max(1, width * THUMBNAIL_HEIGHT // height), 3 * THUMBNAIL_HEIGHT), THUMBNAIL_HEIGHT)
-        small = cv2.resize(picture(frame, Style()), size)
+        small = cv2.resize(picture(frame, Style(on_depth=self._kind == "depth")), size)
         return draw_labels(small, cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST))

@@ -11,6 +11,7 @@ from handforest_app.window.state.notices import Notices
 class Screen:
     def __init__(self, post: Post, notices: Notices) -> None:
         self.changed: Event[[]] = Event()
+        self.began_compiling: Event[[]] = Event()
         self.picture: Picture | None = None
         self.taps: dict[str, Callable[[Picture], None]] = {}  # called on the thread that drew the picture
         self.inference = Inference(self._publish, self._fail)
@@ -67,10 +68,14 @@ class Screen:
         """May be called from any thread."""
         self.inference.compiling = compiling
         if compiling:
-            text = "Compiling for this computer's processor. This happens only once."
-            self._post(lambda: self._notices.show("compiling", text, "waiting"))
+            self._post(self._announce_compiling)
         else:
             self._post(self._after_compiling)
+
+    def _announce_compiling(self) -> None:
+        text = "Compiling for this computer's processor. This happens only once."
+        self._notices.show("compiling", text, "waiting")
+        self.began_compiling.emit()
 
     def _after_compiling(self) -> None:
         if not self.inference.compiling and self.has_result:

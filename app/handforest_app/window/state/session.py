@@ -22,6 +22,7 @@ from handforest_app.window.state.player import Player
 from handforest_app.window.state.preferences import Preferences
 from handforest_app.window.state.screen import Screen
 from handforest_app.window.state.teacher import Teacher
+from handforest_app.window.state.trailer import Trailer
 from handforest_app.window.state.tuning import Tuning
 from handforest_app.window.state.viewport import Viewport
 
@@ -47,9 +48,11 @@ class Session:
         self.inspector = Inspector(jobs, screen, player)
         self.viewport = Viewport()
         self.meter = Meter()
+        self._trailer = Trailer(post, jobs, screen, player)
         self._compile_watch: CompileWatch | None = None
         self._had_picture = False
 
+        self.labeller.changed.connect(lambda: self.labeller.page and self.teacher.warm_up())
         player.opened.connect(self._on_opened)
         player.changed.connect(self._watch_compiling)
         screen.changed.connect(self._on_picture)

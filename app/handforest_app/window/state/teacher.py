@@ -38,6 +38,7 @@ class Teacher:
         self._tuning = tuning
         self._book = book
         self._scratch: Path | None = None  # holds taught models until they are kept
+        self._warm = False
 
     @property
     def trial(self) -> Choice | None:
@@ -49,6 +50,20 @@ class Teacher:
     def can_teach(self) -> bool:
         busy = self.trial or "teach" in self._jobs.running
         return bool(self._tuning.current and self._book.thumbnails and not busy)
+
+    def warm_up(self) -> None:
+        """So that the very first Teach does not also wait for the compiler."""
+        choice = self._tuning.current
+        if self._warm or not choice or choice.segmenter.model.kind != "colour":
+            return
+        self._warm = True
+
+        def work(progress: Progress) -> None:
+            from handforest.teaching.warm_up import warm_up
+
+            warm_up(choice.segmenter.model)
+
+        self._jobs.start("warm up", work)
 
     def teach(self) -> None:
         from handforest.model.store import SUFFIX

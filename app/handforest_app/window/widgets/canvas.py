@@ -127,6 +127,9 @@ class Canvas(QWidget):
         if not self._pressing:
             self._move_pointer(None)
 
+    def resizeEvent(self, event: QEvent) -> None:
+        self._pointer = self._pointer if self._pressing else None  # it would now be on another pixel
+
     def focusOutEvent(self, event: QEvent) -> None:
         self._release()
 

@@ -63,4 +63,4 @@ class LabelPanel(QWidget):
             return "Pause, or click the picture, on a frame that the model gets wrong."
         if session.labeller.tool == "polygon":
             return "Click each corner, and double-click the last. Esc starts again."
-        return "Paint a few strokes where the model is wrong. The rest stays unknown."
+        return "Paint a few strokes where the model is wrong: drag, or press Shift+arrows."

@@ -11,6 +11,7 @@ from handforest_app.window.widgets.basics import panel, row, text
 from handforest_app.window.widgets.plots import SERIES, new_plot
 
 SECONDS = 10
+LONGEST_GAP = 0.5  # seconds: no line is drawn across a pause
 
 
 class _Chart:
@@ -34,8 +35,9 @@ class _Chart:
             }
             for curve in self.curves.values():
                 self.plot.addItem(curve)
+        joined = np.diff(ages, append=ages[-1]) < LONGEST_GAP
         for name, values in series.items():
-            self.curves[name].setData(ages, values)
+            self.curves[name].setData(ages, values, connect=joined)
         top = 5 * (max(values.max() for values in series.values()) // 5 + 1)
         if top != self._top:  # a steady axis is easier to read, and cheaper to draw
             self._top = top

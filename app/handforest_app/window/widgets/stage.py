@@ -41,6 +41,7 @@ class Stage(QWidget):
         swapped = shown == self.panes.isHidden() or shown != self.empty.isHidden()
         self.empty.setVisible(not shown)
         self.panes.setVisible(shown)
-        self.transport.setVisible(shown and not self._bare and self._session.player.length != 1)
+        player = self._session.player
+        self.transport.setVisible(shown and not self._bare and bool(player.source) and player.length != 1)
         if swapped:
             self.focus()

@@ -51,8 +51,8 @@ class StatusBar(QStatusBar):
         job = session.jobs.shown
         self._job.setVisible(job is not None)
         if job:
-            step = f": {job.task}" if job.task and job.task != job.title else ""
-            self.task.setText("Stopping…" if job.cancelled else (job.title + step)[:LONGEST_TASK])
+            step = job.task if job.task.startswith(job.title) else f"{job.title}: {job.task}"
+            self.task.setText("Stopping…" if job.cancelled else step.removesuffix(": ")[:LONGEST_TASK])
             self.progress.setRange(0, max(1, job.total))
             self.progress.setValue(job.done)
             self._refresh_soon()
