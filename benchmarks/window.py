@@ -159,9 +159,13 @@ def measure_start(clip: Path, model: str | None, what: str, **environment: str) 
     row(what, f"picture after {picture:.1f} s, overlay after {overlay:.1f} s, {rate:.0f} fps between")
 
 
-def main(args: list[str]) -> None:
+def ensure_display() -> None:
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.execvp("xvfb-run", ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", sys.executable, *sys.argv])
+
+
+def main(args: list[str]) -> None:
+    ensure_display()
     if args[:1] == ["--start"]:
         start_once(Path(args[1]), args[2] or None, float(args[3]))
         return

@@ -95,8 +95,11 @@ def overlap(first, second):
 
 
 @contextmanager
-def mjpeg_server(frames, fps=60, stall_after=None, end_after=None):
-    """Serve `frames` in a loop as an IP camera does, and yield the URL."""
+def mjpeg_server(frames, fps=60, stall_after=None, end_after=None, state=lambda: "up"):
+    """Serve `frames` in a loop as an IP camera does, and yield the URL.
+
+    `state` is asked before each frame: "down" hangs up, and "stalled" keeps the line open but silent.
+    """
     stopped = threading.Event()
 
     class Camera(BaseHTTPRequestHandler):
@@ -106,8 +109,10 @@ def mjpeg_server(frames, fps=60, stall_after=None, end_after=None):
             self.end_headers()
             with suppress(OSError):
                 for index in range(end_after or 10**6):
-                    if stopped.wait(None if index == stall_after else 1 / fps):
+                    if stopped.wait(None if index == stall_after else 1 / fps) or state() == "down":
                         return
+                    if state() == "stalled":
+                        continue
                     jpeg = io.BytesIO()
                     Image.fromarray(frames[index % len(frames)]).save(jpeg, "JPEG", quality=90)
                     head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {jpeg.tell()}\r\n\r\n"
