@@ -3,11 +3,11 @@ import pytest
 
 import handforest
 from handforest.datasets import list_samples
+from handforest.demo_dataset import write_dataset
 from handforest.errors import InputError
 from handforest.labels import Part, is_hand
 from handforest.schema import read_yaml
 from handforest.synthetic.body import LEFT, RIGHT, Arm, Person
-from handforest.synthetic.dataset import write_dataset
 from handforest.synthetic.hand import build_hand
 from handforest.synthetic.poses import gesture
 from handforest.synthetic.scenes import colour_example, depth_example

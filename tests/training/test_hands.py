@@ -4,7 +4,7 @@ import sys
 import yaml
 
 from handforest import evaluate
-from handforest.synthetic.dataset import write_dataset
+from handforest.demo_dataset import write_dataset
 
 
 def test_a_forest_trains_on_the_shipped_locator_without_pytorch(tmp_path):
