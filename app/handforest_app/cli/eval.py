@@ -13,34 +13,23 @@ from handforest_app.cli.tables import print_table
 def command(
     datasets: Annotated[list[Path], typer.Argument(help="Folders of labelled frames.")],
     model: options.Model = None,
-    stride: options.Stride = None,
-    scales: options.Scales = None,
-    k: options.K = None,
-    threshold: options.Threshold = None,
-    forearm: options.Forearm = None,
     worst: Annotated[Path | None, typer.Option(help="Write a sheet of each set's worst frames here.")] = None,
     sweep: options.Sweep = None,
     report: options.Report = None,
+    *,
+    settings: options.Settings,
 ) -> None:
     """Score a model on labelled frames. --sweep takes stride, scales, k, threshold and trees."""
     from handforest.evaluation.report import require_plots, table, write_report
     from handforest.evaluation.sheet import write_worst
     from handforest.evaluation.sweep import sweep_settings
 
+    if worst and (worst.suffix.lower() not in (".png", ".jpg", ".jpeg") or worst.is_dir()):
+        raise typer.BadParameter(f"--worst takes the name of a .png or .jpg file, not {str(worst)!r}")
     if report:
         require_plots()
     with progress_bars() as progress:
-        trials = sweep_settings(
-            datasets,
-            options.parse_sweep(sweep),
-            model,
-            progress=progress,
-            stride=stride,
-            scales=options.parse_scales(scales),
-            k=k,
-            threshold=threshold,
-            forearm=forearm,
-        )
+        trials = sweep_settings(datasets, options.parse_sweep(sweep), model, progress=progress, **settings)
     print_table(*table(trials))
     if report:
         write_report(report, trials)

@@ -7,11 +7,6 @@ from typing import Annotated, Any, TypedDict
 import typer
 
 Model = Annotated[str | None, typer.Option(help="A model's name or file. [default: hands, or depth]")]
-Stride = Annotated[int | None, typer.Option(help="Pixels between patches: 1 to the patch size.")]
-Scales = Annotated[str | None, typer.Option(help="The image pyramid, such as 0.7,1,1.4.")]
-K = Annotated[float | None, typer.Option("--k", help="How much more a sure tree counts: -1 to 32.")]
-Threshold = Annotated[float | None, typer.Option(help="A pixel is hand above this probability.")]
-Forearm = Annotated[bool | None, typer.Option(help="Whether the mask includes the forearm.")]
 Sweep = Annotated[
     list[str] | None,
     typer.Option(
@@ -24,11 +19,11 @@ Report = Annotated[Path | None, typer.Option(help="Write a CSV table and plots i
 def parse_sweep(texts: list[str] | None) -> dict[str, list[Any]]:
     import yaml
 
-    grid = {}
+    grid: dict[str, list[Any]] = {}
     for text in texts or ():
         key, _, values = text.partition("=")
         with suppress(yaml.YAMLError):
-            grid[key] = yaml.safe_load(f"[{values}]")
+            grid[key] = grid.get(key, []) + yaml.safe_load(f"[{values}]")
         if not grid.get(key):
             raise typer.BadParameter(
                 f"--sweep takes a key and its values, such as stride=2,4,8, not {text!r}"
@@ -36,26 +31,26 @@ def parse_sweep(texts: list[str] | None) -> dict[str, list[Any]]:
     return grid
 
 
-def parse_scales(text: str | None) -> tuple[float, ...] | None:
+def _parse_scales(text: str) -> tuple[float, ...]:
     try:
-        return None if text is None else tuple(float(scale) for scale in text.split(","))
+        return tuple(float(scale) for scale in text.split(","))
     except ValueError:
-        raise typer.BadParameter(f"--scales takes numbers such as 0.7,1,1.4, not {text!r}") from None
+        raise typer.BadParameter(f"it takes numbers such as 0.7,1,1.4, not {text!r}") from None
 
 
 class Settings(TypedDict, total=False):
-    """For `Segmenter`. See `groups.py`."""
+    """For `Segmenter`. `groups.py` turns the keys into options."""
 
-    stride: Stride
+    stride: Annotated[int, typer.Option(help="Pixels between patches: 1 to the patch size.")]
     scales: Annotated[
         Any,
-        typer.Option(parser=parse_scales, metavar="A,B,...", help="The image pyramid, such as 0.7,1,1.4."),
+        typer.Option(parser=_parse_scales, metavar="A,B,...", help="The image pyramid, such as 0.7,1,1.4."),
     ]
-    k: K
-    threshold: Threshold
-    forearm: Forearm
-    near: Annotated[float | None, typer.Option(help="Depth: ignore what is nearer, in metres.")]
-    far: Annotated[float | None, typer.Option(help="Depth: ignore what is farther, in metres.")]
+    k: Annotated[float, typer.Option("--k", help="How much more a sure tree counts: -1 to 32.")]
+    threshold: Annotated[float, typer.Option(help="A pixel is hand above this probability.")]
+    forearm: Annotated[bool, typer.Option(help="Whether the mask includes the forearm.")]
+    near: Annotated[float, typer.Option(help="Depth: ignore what is nearer, in metres.")]
+    far: Annotated[float, typer.Option(help="Depth: ignore what is farther, in metres.")]
 
 
 class Reading(TypedDict, total=False):
