@@ -52,7 +52,7 @@ class Session:
         self._compile_watch: CompileWatch | None = None
         self._had_picture = False
 
-        self.labeller.changed.connect(lambda: self.labeller.page and self.teacher.warm_up())
+        self.labeller.changed.connect(lambda: self.teacher.warm_up() if self.labeller.page else None)
         player.opened.connect(self._on_opened)
         player.changed.connect(self._watch_compiling)
         screen.changed.connect(self._on_picture)
