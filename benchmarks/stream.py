@@ -16,12 +16,20 @@ def read_both(result) -> tuple[np.ndarray, np.ndarray]:
 
 
 def measure(frames: list[np.ndarray]) -> tuple[float, ...]:
-    """Mean milliseconds for a stream, single calls and MediaPipe, and the F between the first two."""
+    """Mean milliseconds for a stream, a live one, single calls and MediaPipe; and F of stream to single."""
     streamed, single, results = [], [], SEGMENT.stream(frames)
     stream_times = time_each(lambda _: streamed.append(read_both(next(results))[0]), frames)
+    pushed = SEGMENT.follow().push
+    live_times = time_each(lambda frame: read_both(pushed(frame)), frames)
     single_times = time_each(lambda frame: single.append(read_both(SEGMENT(frame))[0]), frames)
     agreement = np.mean([f_score(*masks) for masks in zip(streamed, single, strict=True)])
-    return stream_times.mean(), single_times.mean(), mediapipe_times(frames).mean(), agreement
+    return (
+        stream_times.mean(),
+        live_times.mean(),
+        single_times.mean(),
+        mediapipe_times(frames).mean(),
+        agreement,
+    )
 
 
 def flicker(frame: np.ndarray, sigma: float) -> tuple[int, int]:
@@ -40,16 +48,12 @@ def main() -> None:
     unseen = np.array([path.name.startswith("technique2") for path in paths])
     rows = []
     for name, part in (("All", figures), ("`technique2`", figures[unseen])):
-        stream, single, peer, agreement = part.mean(axis=0)
-        rows.append((name, stream, single, peer, peer / stream, agreement, part[:, 3].min()))
-    headings = (
-        "`stream`, ms",
-        "Single call, ms",
-        "MediaPipe lite, ms",
-        "Times as fast",
-        "Agreement F",
-        "Worst clip",
-    )
+        stream, live, single, peer, agreement = part.mean(axis=0)
+        rows.append(
+            (name, stream, live, single, peer, peer / stream, peer / live, agreement, part[:, -1].min())
+        )
+    headings = ["`stream`, ms", "Live, ms", "Single call, ms", "MediaPipe, ms"]
+    headings += ["`stream`, times as fast", "Live, times as fast", "Agreement F", "Worst clip"]
     print_table(("Clips at 720x405", *headings), rows)
 
     stills = [read_clip(path, count=1)[0] for path in paths[::3]]

@@ -27,6 +27,7 @@ def plain_set(folder, mask, mask_name="a.png", photo=None, **saving):
     [
         (MASK, "a.png"),
         (MASK.astype(np.uint8), "a.png"),
+        (LABELS, "a.png"),
         (MASK * np.uint8(255), "a.png"),
         (MASK * np.uint8(255), "a.jpg"),
         (MASK * np.uint16(65535), "a.png"),
@@ -63,6 +64,12 @@ def test_a_turn_that_sizes_cannot_settle_is_refused(tmp_path):
 def test_faulty_labels_are_named(tmp_path, name, labels, cause):
     write_labels(write_blobs(tmp_path) / "labels" / name, labels)
     with pytest.raises(HandforestError, match=f"{name}.*{cause}"):
+        check_samples(list_samples(tmp_path))
+
+
+def test_a_black_and_white_mask_is_not_taken_for_labels(tmp_path):
+    Image.fromarray(MASK * np.uint8(255)).save(write_blobs(tmp_path) / "labels/0.png")
+    with pytest.raises(HandforestError, match="folder named mask"):
         check_samples(list_samples(tmp_path))
 
 

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from handforest import Depth, Frame, Segmenter
 from handforest.boxes import Box
@@ -68,6 +69,7 @@ def test_other_layouts_of_the_same_picture_agree(blob_model):
         np.dstack([RGB, LABELS]),
         RGB[..., ::-1].copy()[..., ::-1],
         Frame(0, 0, RGB),
+        Image.fromarray(RGB),
     ):
         assert np.array_equal(segment(same).probability, expected)
     assert np.array_equal(segment(RGB[..., 0]).probability, segment(RGB[..., [0, 0, 0]]).probability)

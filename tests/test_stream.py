@@ -2,6 +2,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import handforest
 from handforest import Frame, Segmenter
@@ -54,6 +55,18 @@ def test_a_cut_leaves_no_ghost_and_a_new_hand_is_soon_found(clip, before):
     results = list(Segmenter().stream([hand] * before + [wall] * 6 + [hand] * 3))
     assert not any(result.mask.any() for result in results[before : before + 6])
     assert f_score(results[-1].mask, results[0].mask) > 99
+
+
+def test_unrelated_stills_are_labelled_alone(clip, tmp_path):
+    for index, rgb in enumerate([np.zeros_like(clip[0].rgb), clip[0].rgb, clip[30].rgb]):
+        Image.fromarray(rgb).save(tmp_path / f"{index}.png")
+    with handforest.open(tmp_path) as source:
+        assert [result.mask.any() for result in Segmenter().stream(source)] == [False, True, True]
+
+
+def test_one_picture_is_not_a_stream():
+    with pytest.raises(handforest.HandforestError, match="one picture"):
+        Segmenter().stream(np.zeros((48, 64, 3), np.uint8))
 
 
 def test_the_size_may_change_and_a_buffer_may_be_reused(clip):

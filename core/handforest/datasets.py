@@ -17,6 +17,7 @@ from handforest.threads import thread_map
 _IMAGE_FOLDERS = ("images", "img")
 _LABEL_FOLDERS = ("labels", "mask", "masks")
 _ORIENTATION = ExifTags.Base.Orientation
+_MAX_CLASSES = 16  # a mask with no higher value numbers its hands
 _IS_LABEL = np.isin(np.arange(256), list(Part))
 
 
@@ -110,7 +111,8 @@ def _by_stem(folder: Path) -> dict[str, Path]:
 
 def _label_indices(image: Image.Image, path: Path) -> np.ndarray:
     labels = np.array(image)
-    if image.mode not in ("P", "L") or not _IS_LABEL[labels].all():
+    is_mask = image.mode == "L" and np.unique(labels).tolist() == [0, 255]
+    if image.mode not in ("P", "L") or is_mask or not _IS_LABEL[labels].all():
         raise InputError(
             f"{path}: labels are palette or grey PNGs of 0 to 5 and 255; "
             "black-and-white masks go in a folder named mask"
@@ -119,11 +121,13 @@ def _label_indices(image: Image.Image, path: Path) -> np.ndarray:
 
 
 def _mask_labels(image: Image.Image) -> np.ndarray:
-    """Hand is the brighter half of the range in use, so 0/1, 0/255, 16-bit and JPEG masks all agree."""
+    """Hand is the brighter half of the range in use, so 0/255, 16-bit and JPEG masks agree."""
     if image.mode[0] in "I1LF" and not image.has_transparency_data:
         levels = np.asarray(image, np.float32)
     else:
         rgba = np.asarray(image.convert("RGBA"), np.float32)
         levels = rgba[..., :3].max(axis=2) * rgba[..., 3] / 255
     white = 255 if image.format == "JPEG" else levels.max()  # an empty JPEG may hold faint noise
-    return np.where(levels > white / 2, np.uint8(Part.HAND), np.uint8(Part.BACKGROUND))
+    return np.where(
+        levels > (white / 2 if white > _MAX_CLASSES else 0), np.uint8(Part.HAND), np.uint8(Part.BACKGROUND)
+    )

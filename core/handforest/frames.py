@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from handforest.errors import InputError
 
@@ -22,7 +23,7 @@ def check_size(width: int, height: int) -> None:
 
 def as_rgb(image: object) -> np.ndarray:
     """Return `image` as contiguous (H, W, 3) uint8. Grey is repeated and alpha is dropped."""
-    array = np.asarray(image)
+    array = np.asarray(image.convert("RGB") if isinstance(image, Image.Image) else image)
     if array.dtype != np.uint8 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))):
         raise InputError(
             f"expected an (H, W, 3) uint8 RGB array with values 0 to 255, not {array.dtype} {array.shape}"

@@ -86,7 +86,7 @@ def uncertainty(result: Segmentation) -> np.ndarray:
 
 def feature_usage(model: Model) -> Usage:
     forest = model.forest
-    probes = forest.probes[forest.nodes["probe"][_splits(forest)]]
+    probes = forest.probes[forest.nodes["probe"][forest.reached() & (forest.nodes["child"] >= 0)]]
     reads = probes[probes[..., 0] > 0]
     positions = np.zeros((2 * forest.reach + 1,) * 2, np.int64)
     np.add.at(positions, tuple(reads[:, 1:].T + forest.reach), 1)
@@ -95,16 +95,6 @@ def feature_usage(model: Model) -> Usage:
     kinds = np.select([second == 0, second == first], ["channel", "self-similarity"], "between channels")
     channels = dict(zip(model.method.channels[1:], counts[1:].tolist(), strict=True))
     return Usage(dict(Counter(kinds.tolist())), channels, positions)
-
-
-def _splits(forest: Forest) -> np.ndarray:
-    """The nodes that test a feature. A taught forest also stores nodes of trees that it has dropped."""
-    levels, level = [], forest.roots
-    while len(level):
-        levels.append(level[forest.nodes["child"][level] >= 0])
-        left = forest.nodes["child"][levels[-1]]
-        level = np.union1d(left, left + 1)
-    return np.concatenate(levels)
 
 
 def _working_grid(region: Region, forest: Forest) -> tuple[Size, np.ndarray]:

@@ -44,7 +44,7 @@ class Stopwatch:
         return now
 
     def totals(self) -> dict[str, float]:
-        totals = dict.fromkeys(("locate", "channels", "forest", "fuse"), 0.0)
+        totals = dict.fromkeys(("channels", "forest", "fuse"), 0.0)
         for stage, seconds in self.laps:
             totals[stage] += seconds
         return totals

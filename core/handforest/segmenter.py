@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +17,19 @@ from handforest.predict import Stopwatch, label_region
 from handforest.segmentation import Segmentation
 from handforest.settings import Settings
 from handforest.steady import HISTORY, Steadier
-from handforest.threads import thread_map
+from handforest.threads import map_ahead, thread_count, thread_map
 
 Image = np.ndarray | Depth | Frame
+_READ_AHEAD = 6  # frames
+
+
+class _Located(NamedTuple):
+    """A frame halfway through the pipeline."""
+
+    picture: np.ndarray | Depth
+    regions: list[Region]
+    seconds: float
+    followed: bool = False  # whether the regions were carried over from an earlier frame
 
 
 class Segmenter:
@@ -44,28 +55,28 @@ class Segmenter:
         self.settings = Settings.check(self.model.defaults.model_dump() | given)
         if self.settings.stride > self.model.patch_size:
             raise InputError(f"stride: the model '{self.model.name}' takes 1 to {self.model.patch_size}")
-        if self.settings.near >= self.settings.far:
-            raise InputError("near must be less than far")
 
     def __call__(self, image: Image) -> Segmentation:
         """Label one (H, W, 3) uint8 RGB array, `Depth` or `Frame`. No state is kept, so threads may share."""
         picture = self.picture(image)
         start = time.perf_counter()
-        return self._label(picture, self.model.method.regions(picture, self.settings), start)
-
-    def _label(self, picture: np.ndarray | Depth, regions: list[Region], start: float) -> Segmentation:
-        """`start` is when the search for `regions` began."""
-        watch = Stopwatch()
-        watch.lap("locate", start)
-        tiles = thread_map(
-            lambda region: label_region(self.model.forest, region, self.settings, watch), regions
-        )
-        shape = picture.array.shape if isinstance(picture, Depth) else picture.shape
-        return Segmentation((shape[0], shape[1]), tiles, self.settings, watch.totals())
+        regions = self.model.method.regions(picture, self.settings)
+        return self._label(_Located(picture, regions, time.perf_counter() - start))
 
     def stream(self, frames: Iterable[Image]) -> Iterator[Segmentation]:
-        """Label consecutive frames, steadily, and give each hand an id that lasts."""
-        return map(self.follow().push, frames)
+        """Label consecutive frames, steadily, and give each hand an id that lasts.
+
+        A list or a recorded source is read a few frames ahead, so that two cores share the work.
+        """
+        if isinstance(frames, np.ndarray) and frames.ndim < 4 and frames.shape[-1:] <= (4,):
+            raise InputError("stream takes many frames, but this is one picture: call the Segmenter on it")
+        if not getattr(frames, "sequence", True):  # a source of unrelated stills
+            return map(self, frames)
+        stream = self.follow()
+        is_recorded = isinstance(frames, Sequence | np.ndarray) or not getattr(frames, "live", True)
+        if is_recorded and thread_count() > 1:
+            return map(stream._finish, map_ahead(stream._locate, frames, _READ_AHEAD))
+        return map(stream.push, frames)
 
     def follow(self) -> "Stream":
         """Start a stream whose frames are pushed one by one."""
@@ -95,6 +106,16 @@ class Segmenter:
             )
         return as_rgb(rgb)
 
+    def _label(self, located: _Located) -> Segmentation:
+        picture, watch = located.picture, Stopwatch()
+        tiles = thread_map(
+            lambda region: label_region(self.model.forest, region, self.settings, watch), located.regions
+        )
+        shape = picture.array.shape if isinstance(picture, Depth) else picture.shape
+        return Segmentation(
+            (shape[0], shape[1]), tiles, self.settings, {"locate": located.seconds} | watch.totals()
+        )
+
 
 class Stream:
     """Consecutive frames of one video."""
@@ -108,14 +129,22 @@ class Stream:
 
     def push(self, image: Image) -> Segmentation:
         """Label the next frame. A `Frame`'s index may jump, as after a seek or a dropped frame."""
+        return self._finish(self._locate(image))
+
+    def _locate(self, image: Image) -> _Located:
         segmenter, method = self._segmenter, self._segmenter.model.method
         picture, start = segmenter.picture(image), time.perf_counter()
         index = image.index if isinstance(image, Frame) else self._next_index
         last = self._sighting if index == self._next_index and index % method.period else None
         self._next_index = index + 1
         regions, self._sighting = method.follow(picture, segmenter.settings, last)
-        result = segmenter._label(picture, regions, start)
-        if not isinstance(picture, Depth):
-            result = self._steadier.steady(picture, result, last is not None and last is self._sighting)
+        return _Located(
+            picture, regions, time.perf_counter() - start, last is not None and last is self._sighting
+        )
+
+    def _finish(self, located: _Located) -> Segmentation:
+        result = self._segmenter._label(located)
+        if not isinstance(located.picture, Depth):
+            result = self._steadier.steady(located.picture, result, located.followed)
         result.hands = self._tracker.assign(result.hands)
         return result

@@ -1,8 +1,8 @@
 """The options that can change after training."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from handforest.schema import Schema
 
@@ -23,3 +23,9 @@ class Settings(Schema):
     forearm: bool = True  # whether the mask includes the forearm
     near: float = Field(0.1, ge=0)  # depth only: the working range in metres
     far: float = Field(2.0, gt=0)
+
+    @model_validator(mode="after")
+    def _range_is_open(self) -> Self:
+        if self.near >= self.far:
+            raise ValueError("near must be less than far")
+        return self

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
@@ -52,15 +53,33 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
         finally:
             waiting.clear()  # after a failure, the other threads stop too
 
+    others = []
     try:
         others = [_pool.submit(work) for _ in range(min(_count, len(items)) - 1)]
         work()
-        for other in others:
-            if not other.cancel():
-                other.result()
     finally:
         _busy.release()
+        failures = [other.exception() for other in others if not other.cancel()]  # waits for them
+    for failure in filter(None, failures):
+        raise failure
     return [results[index] for index in range(len(items))]
+
+
+def map_ahead(function: Callable[[Item], Result], items: Iterable[Item], depth: int) -> Iterator[Result]:
+    """Map in order on another thread, which works up to `depth` items ahead of the caller."""
+    pending: deque[Future[Result]] = deque()
+    remaining = iter(items)
+    with ThreadPoolExecutor(1, "handforest-ahead", work_alone) as worker:
+        while True:
+            try:
+                pending.append(worker.submit(function, next(remaining)))
+            except Exception as error:  # the items before the end, or before a fault, still count
+                yield from (future.result() for future in pending)
+                if isinstance(error, StopIteration):
+                    return
+                raise
+            if len(pending) > depth:
+                yield pending.popleft().result()
 
 
 def _renew_pool() -> None:

@@ -45,4 +45,7 @@ def test_joined_trees_reach_the_same_leaves():
     joined = join([forest, forest])
     expected = np.tile(forest.marginals[route(forest, stack, 3, centres)], (1, 2, 1, 1))
     assert np.array_equal(joined.marginals[route(joined, stack, 3, centres)], expected)
-    assert len(joined.marginals) == len(forest.marginals)
+    assert len(joined.marginals) <= len(forest.marginals)
+    last = join([joined.with_trees(slice(5, None))])
+    assert np.array_equal(last.marginals[route(last, stack, 3, centres)], expected[:, 5:])
+    assert last.reached().all()

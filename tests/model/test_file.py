@@ -12,7 +12,7 @@ from handforest.model.archive import read_archive, write_archive
 from handforest.model.file import read_model, write_model
 from scenes import blob_scene
 
-RGB = blob_scene(0)[0]
+RGB = blob_scene(99)[0]
 
 
 def test_a_model_is_saved_whole(blob_model, tmp_path):

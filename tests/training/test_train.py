@@ -73,7 +73,7 @@ def test_a_recipe_as_windows_saves_it(recipe):
         ({"sed": 1}, "unknown key 'sed'"),
         ({"method": "net"}, "method must be"),
         ({"sets": ["nowhere"]}, "nowhere: no such dataset"),
-        ({"defaults": {"stride": 9}}, "stride"),
+        ({"defaults": {"near": 9}}, "near must be less"),
     ],
 )
 def test_a_faulty_recipe_is_named_before_any_work(recipe, keys, cause):
@@ -85,6 +85,13 @@ def test_a_mask_that_does_not_fit_is_named_before_any_tree(recipe):
     write_labels(recipe.parent / "blobs/labels/5.png", np.zeros((3, 3), np.uint8))
     with pytest.raises(HandforestError, match=r"5\.png is 3x3"):
         train(recipe, progress=lambda task, *_: task == "Growing trees" and pytest.fail("work began"))
+
+
+def test_another_runs_checkpoints_are_kept(recipe):
+    other = recipe.with_name("blob.hforest.checkpoints") / "other"
+    other.mkdir(parents=True)
+    train(recipe)
+    assert list(other.parent.iterdir()) == [other]
 
 
 def test_another_kind_of_file_is_not_replaced(recipe):

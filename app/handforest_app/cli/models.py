@@ -1,5 +1,7 @@
 """`handforest models`."""
 
+import sys
+
 from handforest_app.cli.tables import print_table
 
 
@@ -7,5 +9,6 @@ def command() -> None:
     """List the shipped models and your own."""
     from handforest.model.store import list_models
 
-    rows = [(m.name, m.kind, "shipped" if m.shipped else "yours", m.path) for m in list_models()]
+    models = list_models(lambda error: print(f"handforest: {error}", file=sys.stderr))
+    rows = [(m.name, m.kind, "shipped" if m.shipped else "yours", m.path) for m in models]
     print_table(("name", "reads", "from", "file"), rows)

@@ -62,7 +62,7 @@ class Scores:
     @property
     def false_area(self) -> float | None:
         """Over the frames with no hand."""
-        return _mean([frame.marked for frame in self.frames if frame.f is None])
+        return _mean([frame.marked for frame in self.frames if frame.f is None and frame.levels.any()])
 
     @property
     def milliseconds(self) -> float:

@@ -28,7 +28,7 @@ def table(trials: Sequence[Trial], parts: bool = False) -> tuple[list[str], list
         rows.append(
             [
                 s.dataset.name,
-                *(v if type(v) is int else _words(v) for v in trial.values.values()),
+                *(v if type(v) in (int, float) else _words(v) for v in trial.values.values()),
                 len(s.frames),
                 s.f,
                 s.boundary_f,

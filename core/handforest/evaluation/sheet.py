@@ -34,7 +34,7 @@ def write_worst(path: Path, rows: Sequence[Scores], count: int = 8) -> None:
             score = f"false area {frame.marked:.1f}%" if frame.f is None else f"F {frame.f:.0f}"
             draw.text((x + 4, y + 2), f"{score}  {scores.dataset.name}/{frame.sample.name}")
     with atomic(path) as partial:
-        sheet.save(partial, Image.registered_extensions().get(path.suffix.lower(), "PNG"))
+        sheet.save(partial, "PNG" if path.suffix.lower() == ".png" else "JPEG")
 
 
 def _tinted(segment: Segmenter, score: FrameScore) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Experiments: score a model, or train a recipe, for each combination of some values."""
+"""Experiments: score a model for each combination of some values."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -55,6 +55,15 @@ class Forest:
     def with_trees(self, trees: slice) -> Self:
         return replace(self, roots=self.roots[trees].copy())
 
+    def reached(self) -> np.ndarray:
+        """(N,) bool: the nodes of its trees, which after `with_trees` are not all that it stores."""
+        reached, level = np.zeros(len(self.nodes), bool), self.roots
+        while len(level):
+            reached[level] = True
+            left = self.nodes["child"][level]
+            level = np.union1d(left[left >= 0], left[left >= 0] + 1)
+        return reached
+
     def to_arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
         arrays = {
             "probes": self.probes,
@@ -128,15 +137,18 @@ def join(forests: Sequence[Forest]) -> Forest:
     leaf_ids = {blank.tobytes(): EMPTY_LEAF}
     all_nodes, roots, n_nodes = [], [], 0
     for forest in forests:
-        leaves = np.stack([forest.marginals, forest.prototypes], axis=1)
-        ids = np.array([leaf_ids.setdefault(leaf.tobytes(), len(leaf_ids)) for leaf in leaves], np.int32)
-        nodes = forest.nodes.copy()
+        kept = forest.reached()
+        places = np.cumsum(kept, dtype=np.int32) - 1 + n_nodes
+        nodes = forest.nodes[kept]
         child = nodes["child"]
         ends = child < 0
-        child[ends] = ~ids[~child[ends]]
-        child[~ends] += n_nodes
+        used, slots = np.unique(~child[ends], return_inverse=True)
+        leaves = np.stack([forest.marginals[used], forest.prototypes[used]], axis=1)
+        ids = np.array([leaf_ids.setdefault(leaf.tobytes(), len(leaf_ids)) for leaf in leaves], np.int32)
+        child[ends] = ~ids[slots]
+        child[~ends] = places[child[~ends]]
         all_nodes.append(nodes)
-        roots.append(forest.roots + n_nodes)
+        roots.append(places[forest.roots])
         n_nodes += len(nodes)
     leaves = np.frombuffer(b"".join(leaf_ids), np.uint8).reshape(-1, *blank.shape)
     return Forest(

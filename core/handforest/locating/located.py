@@ -22,6 +22,7 @@ from handforest.settings import Settings
 _FAINT = 0.1  # cells above this probability hint at a hand, and its box spans them
 _SURE = 0.4  # a hint with a cell above this is a hand
 _CONFIRMED = 0.8  # any other must reach this in a closer look
+_DISTANT = 0.012  # share of the frame under which a hand's box is far away
 _CONTEXT = 2  # cells around a hand's box that a closer look takes in
 _LEAST_GAIN = 1.4  # the magnification that is worth a closer look
 _LEAST_KEPT = 0.4  # a closer look that finds less of the hand than this has lost its bearings
@@ -33,7 +34,7 @@ class Zoom(Schema):
 
     frame_area: int = Field(320 * 192, ge=32**2, le=1024**2)  # pixels of the frame that the locator sees
     closer_area: int = Field(160**2, ge=0, le=512**2)  # and of a small hand that it looks at again
-    search_area: int = Field(640 * 352, ge=0, le=1024**2)  # and of a frame in which it found none
+    search_area: int = Field(640 * 352, ge=0, le=1024**2)  # and of a frame with no hand nearby
     region_area: int = Field(112**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
     least: float = Field(6, ge=2, le=16)  # working pixels to one of the locator's cells
     most: float = Field(12, ge=2, le=32)
@@ -64,22 +65,25 @@ class Located(Method):
         return self._regions(image, sighting.views), sighting
 
     def views(self, rgb: np.ndarray) -> list[View]:
-        """The whole frame, then each closer look. If they find no hand, a finer search for distant ones."""
-        views = self._search(rgb, self.zoom.frame_area, _SURE)
-        if self.zoom.search_area and not any(view.hands for view in views):
-            views += self._search(rgb, self.zoom.search_area, None)
+        """The whole frame, then each closer look. With no hand nearby, a finer search for distant ones."""
+        views = self._search(rgb, self.zoom.frame_area, [])
+        found = [cells.mapped(view.maps.shape[1:], view.box) for view in views for cells in view.hands]
+        if self.zoom.search_area and all(box.area < _DISTANT * views[0].box.area for box in found):
+            views += self._search(rgb, self.zoom.search_area, found, sure=1)
         return views
 
-    def _search(self, rgb: np.ndarray, area: int, sure: float | None) -> list[View]:
-        """A hint of a hand counts if a closer look confirms it, or if it is above `sure`."""
-        maps = self.look(rgb, area)
-        views = [View(Box(0, 0, rgb.shape[1], rgb.shape[0]), maps, [])]
-        for cells in hand_boxes(maps[0], _FAINT):
-            is_sure = sure is not None and maps[0, *cells.slices].max() > sure
-            if closer := self._look_closer(rgb, views[0], cells, is_sure):
+    def _search(self, rgb: np.ndarray, area: int, found: list[Box], sure: float = _SURE) -> list[View]:
+        """A hint of a hand not yet `found` counts if it is above `sure`, or if a closer look confirms it."""
+        whole = View(Box(0, 0, rgb.shape[1], rgb.shape[0]), self.look(rgb, area), [])
+        for box in found:
+            whole.maps[0, *box.mapped(rgb.shape, Box(0, 0, *whole.maps.shape[:0:-1])).slices] = 0
+        views = [whole]
+        for cells in hand_boxes(whole.maps[0], _FAINT):
+            is_sure = whole.maps[0, *cells.slices].max() > sure
+            if closer := self._look_closer(rgb, whole, cells, is_sure):
                 views.append(closer)
             elif is_sure:
-                views[0].hands.append(cells)
+                whole.hands.append(cells)
         return views
 
     def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box, is_sure: bool) -> View | None:

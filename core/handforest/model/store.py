@@ -1,7 +1,7 @@
 """Find models by name: the shipped ones, and the user's own."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import resources
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from handforest.errors import HandforestError, ModelError
 from handforest.files import StrPath, user_folder
 from handforest.locating.method import Kind
+from handforest.model.archive import read_description
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model
 
@@ -45,27 +46,39 @@ def user_model_path(name: str) -> Path:
 
 def check_target(path: Path) -> None:
     """Refuse to write a model over anything but another model."""
-    if path.is_dir() or (path.exists() and path.suffix != SUFFIX):
-        raise ModelError(f"{path} is not a model file, and would be replaced: name a {SUFFIX} file")
+    if path.exists():
+        try:
+            read_description(path)
+        except (ModelError, OSError):
+            raise ModelError(
+                f"{path} is not a model file, and would be replaced: choose another name"
+            ) from None
 
 
-def list_models() -> list[ModelEntry]:
-    """The shipped models, then those of the user's that this release can read."""
+def list_models(report: Callable[[Exception], object] = lambda error: None) -> list[ModelEntry]:
+    """The shipped models, then the user's. Each that this release cannot read goes to `report`."""
     entries = []
     for name, path in _paths_by_name().items():
-        with suppress(HandforestError, OSError):
+        try:
             entries.append(ModelEntry(name, read_kind(path), path, name in SHIPPED))
+        except (HandforestError, OSError) as error:
+            report(error)
     return entries
 
 
+def model_path(model: StrPath) -> Path:
+    """The file at this path, else that of the model of this name."""
+    if Path(model).is_file():
+        return Path(model)
+    paths = _paths_by_name()
+    if str(model) not in paths:
+        raise ModelError(f"no model file or model named '{model}'; the names are {', '.join(paths)}")
+    return paths[str(model)]
+
+
 def load_model(model: StrPath) -> Model:
-    """Load a file, else the model of that name. A file that has not changed is read only once."""
-    path = Path(model)
-    if not path.is_file():
-        paths = _paths_by_name()
-        if str(model) not in paths:
-            raise ModelError(f"no model file or model named '{model}'; the names are {', '.join(paths)}")
-        path = paths[str(model)]
+    """A file that has not changed is read only once."""
+    path = model_path(model)
     status = path.stat()
     return _load(path.resolve(), status.st_mtime_ns, status.st_size)
 

@@ -90,4 +90,4 @@ class HandsRecipe(Recipe):
                 f"training a locator needs {error.name}: install the extra with pip install '.[locator]', "
                 "or reuse the shipped one with --locator hands"
             ) from None
-        return Network(train_locator(self.locator, job.data, job.checkpoints, self.seed, job.progress))
+        return Network(train_locator(self.locator, job.data, job.shared_checkpoints, self.seed, job.progress))

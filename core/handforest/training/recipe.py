@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from handforest.datasets import Sample
 from handforest.forest.grow import ForestRecipe
@@ -19,7 +19,8 @@ from handforest.settings import Settings
 class Job:
     samples: list[Sample]  # of the recipe's `sets`, already checked
     data: Path  # the folder that the recipe's paths start from
-    checkpoints: Path  # a folder for this recipe and these samples alone
+    checkpoints: Path  # a folder for this recipe, these samples and this locator alone
+    shared_checkpoints: Path  # one that outlasts changes to those, for work that names its own files
     progress: Progress
     locator: str | None = None  # a model or ONNX file whose locator is reused
 
@@ -38,9 +39,3 @@ class Recipe(Schema):
 
     def train(self, job: Job) -> tuple[Method, Forest]:
         raise NotImplementedError
-
-    @model_validator(mode="after")
-    def _stride_fits(self) -> Self:
-        if "stride" in self.defaults.model_fields_set and self.defaults.stride > self.forest.patch_size:
-            raise ValueError("defaults.stride must be at most forest.patch_size")
-        return self

@@ -1,7 +1,6 @@
 """Train a recipe once for each combination of some of its values, and score each model."""
 
 import copy
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,11 +32,10 @@ def sweep_recipe(
     plans = [(values, parse_recipe(_changed(base, values), path)) for values in combinations(grid)]
     for dataset in datasets:
         list_samples(Path(dataset))  # a wrong name should not wait for the first model
+    Path(folder).mkdir(parents=True, exist_ok=True)
     trials = []
     for values, variant in plans:
-        name = hashlib.sha256(variant.model_dump_json().encode()).hexdigest()[:8]
-        out = Path(folder, f"{path.stem}-{name}.hforest")
-        model = train_recipe(variant, find_data(variant, path, data), out, locator, progress)
+        model = train_recipe(variant, find_data(variant, path, data), Path(folder), locator, progress)
         trials += [Trial(values, scores) for scores in evaluate(datasets, model)]
         progress("Sweeping", len(trials), len(plans) * len(datasets))
     return trials

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from handforest.files import StrPath, data_folder
 from handforest.labels import Part
 from handforest.model.file import write_model
 from handforest.model.model import Model
-from handforest.model.store import SUFFIX, check_target, load_model
+from handforest.model.store import SUFFIX, check_target, load_model, model_path
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
 from handforest.training.depth import DepthRecipe
@@ -38,6 +39,7 @@ def train(
     path = Path(recipe)
     parsed = parse_recipe(read_yaml(path), path)
     target = Path(out) if out else path.with_suffix(SUFFIX)
+    check_target(target)
     return train_recipe(parsed, find_data(parsed, path, data), target, locator, progress)
 
 
@@ -60,17 +62,22 @@ def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
 def train_recipe(
     recipe: Recipe, data: Path, out: Path, locator: StrPath | None = None, progress: Progress = silent
 ) -> Model:
-    check_target(out)
+    """If `out` is a folder, the model is named for what it was made from, and is not made twice."""
     samples = _read_sets(recipe, data, progress)
+    fingerprint = _fingerprint(recipe, samples, locator)
+    if out.is_dir() and (out := out / f"{recipe.method}-{fingerprint}{SUFFIX}").exists():
+        return load_model(out)
     all_checkpoints = out.with_name(out.name + ".checkpoints")
-    checkpoints = all_checkpoints / _fingerprint(recipe, samples)
+    checkpoints = all_checkpoints / fingerprint
     checkpoints.mkdir(parents=True, exist_ok=True)
     method, forest = recipe.train(
-        Job(samples, data, checkpoints, progress, str(locator) if locator else None)
+        Job(samples, data, checkpoints, all_checkpoints, progress, str(locator) if locator else None)
     )
     defaults = recipe.defaults.model_copy(update={"stride": min(recipe.defaults.stride, forest.patch_size)})
     write_model(out, Model(method, forest, defaults, recipe.model_dump(mode="json")))
-    shutil.rmtree(all_checkpoints)
+    shutil.rmtree(checkpoints)
+    with suppress(OSError):  # another run's work, or a locator's hours of it, stays
+        all_checkpoints.rmdir()
     return load_model(out)
 
 
@@ -94,9 +101,11 @@ def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
     return samples
 
 
-def _fingerprint(recipe: Recipe, samples: list[Sample]) -> str:
-    """Changes with the recipe or the data, so that a stale checkpoint is never resumed."""
+def _fingerprint(recipe: Recipe, samples: list[Sample], locator: StrPath | None) -> str:
+    """Changes with the recipe, data or locator, so that a stale checkpoint is never resumed."""
     digest = hashlib.sha256(recipe.model_dump_json().encode())
+    if locator:
+        digest.update(model_path(locator).read_bytes())
     for sample in samples:
         digest.update(sample.image_path.read_bytes())
         digest.update(sample.labels_path.read_bytes())
