@@ -9,6 +9,8 @@ import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -62,20 +64,22 @@ def sklearn_forest(trees: int, **options: object) -> RandomForestClassifier:
     )
 
 
-def sklearn_mask(forest: RandomForestClassifier, rgb: np.ndarray) -> np.ndarray:
+def sklearn_probability(forest: RandomForestClassifier, rgb: np.ndarray) -> np.ndarray:
     patches = colour_patches(rgb)
     chance = forest.predict_proba(patches.reshape(-1, 243))[:, 1].reshape(patches.shape[:2])
-    return cv2.resize(chance.astype(np.float32), rgb.shape[1::-1]) > SHIPPED.settings.threshold
+    return cv2.resize(chance.astype(np.float32), rgb.shape[1::-1])
 
 
-def sklearn_f(forest: RandomForestClassifier, folder: Path) -> float:
-    frames = (sample.read_colour() for sample in list_samples(folder))
-    scores = [
-        f_score(sklearn_mask(forest, rgb), is_hand(labels), labels != Part.UNKNOWN)
-        for rgb, labels in frames
-        if is_hand(labels).any()
-    ]
-    return float(np.mean(scores))
+def best_f(probability: Callable[[np.ndarray], np.ndarray], folder: Path) -> float:
+    """A rival gets the best threshold for each set."""
+    scores = []
+    for rgb, labels in (sample.read_colour() for sample in list_samples(folder)):
+        if (truth := is_hand(labels)).any():
+            chance = probability(rgb)
+            scores.append(
+                [f_score(chance > cut, truth, labels != Part.UNKNOWN) for cut in np.arange(3, 9) / 10]
+            )
+    return float(np.mean(scores, axis=0).max())
 
 
 def compare_training(folder: Path) -> None:
@@ -109,10 +113,15 @@ def train_rivals(folder: Path) -> None:
 def compare_prediction(folder: Path) -> None:
     per_pixel, forest = Segmenter(folder / "pixel.hforest"), pickle.loads((folder / "sklearn").read_bytes())
     frames = [frame for path in clip_paths() for frame in read_clip(path, count=4)]
+    theirs = partial(sklearn_probability, forest)
     rows = [
         ("`paper`", [scores.f for scores in evaluate(SETS, SHIPPED)], lambda rgb: SHIPPED(rgb).mask),
-        ("Patch size 1", [scores.f for scores in evaluate(SETS, per_pixel)], lambda rgb: per_pixel(rgb).mask),
-        ("scikit-learn", [sklearn_f(forest, name) for name in SETS], lambda rgb: sklearn_mask(forest, rgb)),
+        (
+            "Patch size 1",
+            [best_f(lambda rgb: per_pixel(rgb).probability, name) for name in SETS],
+            lambda rgb: per_pixel(rgb).mask,
+        ),
+        ("scikit-learn", [best_f(theirs, name) for name in SETS], lambda rgb: theirs(rgb) > 0.5),
     ]
     times = [float(time_each(function, frames).mean()) for _, _, function in rows]
     print_table(
