@@ -153,7 +153,7 @@ def _shuffle_front(items: np.ndarray, count: int, rng: np.random.Generator) -> N
 def _read_features(
     pixels: np.ndarray, sites: np.ndarray, samples: np.ndarray, probes: np.ndarray, values: np.ndarray
 ) -> None:
-    offsets = np.empty((len(probes), 2), np.int32)
+    offsets = np.empty(2 * len(probes), np.int32)
     geometry = (0, 0)
     for i in range(len(samples)):
         site = samples[i]

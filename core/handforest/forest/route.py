@@ -6,9 +6,9 @@ from numba import njit
 from handforest.forest.trees import Forest
 from handforest.threads import thread_count, thread_map
 
-_BLOCK = 256  # patches routed in step, so that their loads overlap
+_BLOCK = 128  # patches routed in step, so that their loads overlap
 _WORTH_A_THREAD = 3000  # leaves to find
-_STEPS = 4  # levels between two sweeps for the patches that have arrived; until then they stay put
+_STEPS = 6  # levels between two sweeps for the patches that have arrived; until then they stay put
 
 
 def margin_for(reach: int) -> int:
@@ -21,14 +21,16 @@ def fill_offsets(probes: np.ndarray, plane: int, pitch: int, offsets: np.ndarray
     """Write each probe's two offsets into a flattened stack, from a patch's centre in channel 0."""
     for i in range(len(probes)):
         for side in range(2):
-            offsets[i, side] = probes[i, side, 0] * plane + probes[i, side, 1] * pitch + probes[i, side, 2]
+            offsets[2 * i + side] = (
+                probes[i, side, 0] * plane + probes[i, side, 1] * pitch + probes[i, side, 2]
+            )
 
 
 @njit(nogil=True, cache=True, inline="always")
 def feature(pixels: np.ndarray, origin: int, offsets: np.ndarray, probe: int) -> int:
     """The value that Eq. 1 compares. Unsigned indices spare Numba's check for negative ones."""
-    first = pixels[np.uint64(origin + offsets[np.uint64(probe), 0])]
-    second = pixels[np.uint64(origin + offsets[np.uint64(probe), 1])]
+    first = pixels[np.uint64(origin + offsets[np.uint64(2 * probe)])]
+    second = pixels[np.uint64(origin + offsets[np.uint64(2 * probe + 1)])]
     return np.int32(first) - np.int32(second)  # type: ignore[return-value]
 
 
@@ -46,7 +48,7 @@ def route(forest: Forest, stack: np.ndarray, margin: int, centres: np.ndarray) -
     if margin < margin_for(forest.reach):
         raise ValueError("the stack's margin is narrower than the probes' reach")
     _, height, pitch = stack.shape
-    offsets = np.empty((len(forest.probes), 2), np.int32)
+    offsets = np.empty(2 * len(forest.probes), np.int32)
     fill_offsets(forest.probes, height * pitch, pitch, offsets)
     origins = patch_origins(centres, pitch, margin, forest.shrink)
     leaves = np.empty((len(centres), len(forest.roots)), np.int32)
@@ -69,25 +71,26 @@ def _route(
     leaves: np.ndarray,
 ) -> None:
     patches = np.empty(_BLOCK, np.uint32)  # those still on their way down
+    starts = np.empty(_BLOCK, np.int64)  # their origins
     places = np.empty(_BLOCK, np.uint32)  # the node that each has reached
-    children = np.empty(_BLOCK, np.int32)
     for tree in range(len(roots)):
-        for start in range(0, len(origins), _BLOCK):
-            n_moving = min(_BLOCK, len(origins) - start)
+        for first in range(0, len(origins), _BLOCK):
+            n_moving = min(_BLOCK, len(origins) - first)
             for i in range(n_moving):
-                patches[i], places[i] = start + i, roots[tree]
+                patches[i], starts[i], places[i] = first + i, origins[first + i], roots[tree]
             while n_moving:
                 # Nothing here branches, and no store waits for its address.
                 for _ in range(_STEPS):
                     for i in range(n_moving):
-                        patch, node = patches[i], nodes[places[i]]
-                        value = feature(pixels, origins[patch], offsets, node.probe)
-                        children[i] = node.child
-                        places[i] = max(node.child + (value > node.threshold), places[i])
-                n_kept = 0
+                        place = places[i]
+                        node = nodes[place]
+                        value = feature(pixels, starts[i], offsets, node.probe)
+                        places[i] = max(np.int32(node.child + (value > node.threshold)), np.int32(place))
+                n_kept = np.uint64(0)
                 for i in range(n_moving):
-                    patch, child = patches[i], children[i]
+                    patch, start, place = patches[i], starts[i], places[i]
+                    child = nodes[place].child
                     leaves[patch, tree] = ~child
-                    patches[np.uint64(n_kept)], places[np.uint64(n_kept)] = patch, places[i]
-                    n_kept += child >= 0
-                n_moving = n_kept
+                    patches[n_kept], starts[n_kept], places[n_kept] = patch, start, place
+                    n_kept += np.uint64(child >= 0)
+                n_moving = int(np.int64(n_kept))
