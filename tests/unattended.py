@@ -14,14 +14,18 @@ def close_at_the_first_overlay():
     def open_and_watch(*request):
         window = open_window(*request)
         session = window.session
+        closing = []
 
-        def look(*_):
+        def look():
+            if closing:
+                return
             if errors := [each.text for each in session.notices.current.values() if each.level == "error"]:
                 print(*errors, file=sys.stderr, flush=True)
                 os._exit(1)
-            if session.screen.has_result and window.isVisible():
+            if session.screen.has_result:
                 hands = session.screen.picture.panes[-1].result.hands
-                print(f"{session.player.source.name}: {len(hands)} hands")
+                print(f"{session.player.source.name}: {len(hands)} hands", flush=True)
+                closing.append(True)
                 window.close()
 
         session.notices.changed.connect(look)

@@ -63,3 +63,14 @@ def test_the_demo_writes_datasets_with_no_window(tmp_path):
         "colour",
         "depth",
     }
+
+
+def test_a_home_that_cannot_be_written_is_mentioned_once(start, clip, home, monkeypatch):
+    (home / "file").touch()
+    monkeypatch.setenv("HANDFOREST_HOME", str(home / "file"))
+    user = start(clip)
+    user.wait(lambda: user.notices("cannot be remembered"))
+    user.settle()
+    user.press("Esc", "M")
+    user.close()
+    assert not user.notices("cannot be remembered")

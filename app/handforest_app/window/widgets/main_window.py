@@ -60,6 +60,7 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(session.preferences.now.geometry.encode()))
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
+        self._said_unsaved = False
         self._saver = QTimer(self)
         self._saver.setSingleShot(True)
         self._saver.timeout.connect(self._save_preferences)
@@ -136,7 +137,9 @@ class MainWindow(QMainWindow):
         try:
             self.session.preferences.save()
         except OSError as error:
-            self.session.notices.show("preferences", f"Settings cannot be remembered: {error}", "error")
+            if not self._said_unsaved:  # on a read-only home, every control would say it again
+                self._said_unsaved = True
+                self.session.notices.show("preferences", f"Settings cannot be remembered: {error}")
 
     def _refresh(self) -> None:
         source, bare = self.session.player.source, self.isFullScreen()
