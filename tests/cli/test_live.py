@@ -26,13 +26,14 @@ def test_a_file_gives_a_line_for_each_frame(tmp_path):
 
 
 def test_ffmpeg_reads_a_streams_matte_and_leaving_ends_the_command():
-    expected = handforest.Segmenter("paper")(scene()[0]).mask
     with (
         mjpeg_server(scene()[:1], fps=30) as url,
         subprocess.Popen(
             [*LIVE, url, "--pipe", "-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as process,
     ):
+        with handforest.open(url) as stream:
+            expected = handforest.Segmenter("paper")(stream.read()).mask
         with av.open(process.stdout) as container:
             matte = next(container.decode(video=0)).to_ndarray()
         process.stdout.close()
