@@ -4,22 +4,32 @@ The per-pixel forest is scored once it has been trained: see depth_per_pixel.yam
 """
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from peers import HERE, clip_paths, mediapipe_times, print_table, read_clip, time_each
 
 import handforest
-from handforest import Depth, Segmenter
+from handforest import Depth, Segmentation, Segmenter
 from handforest.datasets import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.files import data_folder
 from handforest.labels import is_hand
 from handforest.synthetic.scenes import depth_example
-from handforest.threads import set_threads
+from handforest.threads import set_threads, thread_count
 
 DATA = data_folder() / "depth"
 SETS = ("graz", "sr305", "dexycb")
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    default = thread_count()
+    set_threads(1)
+    yield
+    set_threads(default)
 
 
 def read_depths(source: str | Path, frames: slice = slice(None)) -> list[Depth]:
@@ -50,16 +60,28 @@ def accuracy(segmenters: dict[str, Segmenter]) -> None:
 def synthetic(segment: Segmenter) -> None:
     """Scenes from a seed that the recipe does not use. They are far harder than the real sets."""
     bands: dict[str, list[float]] = {"under 0.6 m": [], "0.6 to 1 m": [], "over 1 m": []}
-    for index in range(300):
+    n_scenes, n_false = 300, 0
+    for index in range(n_scenes):
         depth, labels = depth_example((1, index))
-        truth = is_hand(labels, forearm=False)
+        truth, result = is_hand(labels, forearm=False), segment(depth)
+        n_false += count_false_hands(result, truth)
         if truth.any():
             band = np.searchsorted((0.6, 1), np.median(depth.array[truth]) * depth.metres_per_unit)
-            list(bands.values())[band].append(f_score(segment(depth).mask, truth))
+            list(bands.values())[band].append(f_score(result.mask, truth))
     rows = [
         (name, len(f), np.mean(f), np.median(f), 100 * np.mean(np.less(f, 10))) for name, f in bands.items()
     ]
     print_table(("Synthetic hands", "Scenes", "Mean F", "Median F", "Missed (F under 10), %"), rows)
+    print_table(("Synthetic scenes", "False hands"), [(n_scenes, n_false)])
+
+
+def count_false_hands(result: Segmentation, truth: np.ndarray) -> int:
+    """The regions that give a hand of which under a tenth is one."""
+    found = [
+        truth[tile.box.slices][(tile.probability > 127) & is_hand(tile.parts(), forearm=False)]
+        for tile in result.tiles
+    ]
+    return sum(bool(pixels.sum() < 0.1 * len(pixels)) for pixels in found)
 
 
 def false_area(segment: Segmenter) -> None:
@@ -79,11 +101,14 @@ def speed(segment: Segmenter) -> None:
         "backgrounds": read_depths(DATA / "backgrounds"),
         "demo": read_depths("demo", slice(None, None, 12)),
     }
-    rows = [("MediaPipe Hands lite, on colour video", f"{peer:.2f}", "1.00")]
+    rows = [["MediaPipe Hands lite, on colour video", f"{peer:.2f}", "1.00", "", ""]]
     for name, depths in inputs.items():
-        time = np.median(time_each(lambda depth: segment(depth).mask, depths * (200 // len(depths))))
-        rows.append((f"depth, on {name}", f"{time:.2f}", f"{time / peer:.2f}"))
-    print_table(("640x480", "Median ms", "Share of MediaPipe's time"), rows)
+        frames = depths * (200 // len(depths))
+        times = [np.median(time_each(lambda depth: segment(depth).mask, frames))]
+        with one_thread():
+            times.append(np.median(time_each(lambda depth: segment(depth).mask, frames)))
+        rows.append([f"depth, on {name}", *(f"{v:.2f}" for time in times for v in (time, time / peer))])
+    print_table(("640x480", "Median ms", "Share of MediaPipe's time", "On one thread, ms", "Share"), rows)
 
 
 def invariance(segment: Segmenter) -> None:
@@ -109,14 +134,14 @@ def main() -> None:
     parser.add_argument("--model", default="depth")
     parser.add_argument("--per-pixel", type=Path, default=HERE / "depth_per_pixel.hforest")
     options = parser.parse_args()
-    set_threads(1)
     segment = Segmenter(options.model)
     segmenters = {"structured": segment}
     if options.per_pixel.exists():
         segmenters["per-pixel"] = Segmenter(options.per_pixel)
     else:
         print(f"{options.per_pixel} has not been trained, so the per-pixel forest is left out.\n")
-    accuracy(segmenters)
+    with one_thread():  # a stage's time is summed over threads, and would include their waits
+        accuracy(segmenters)
     synthetic(segment)
     false_area(segment)
     speed(segment)

@@ -2,6 +2,7 @@
 #   handforest train benchmarks/depth_per_pixel.yaml --locator depth
 method: depth
 scenes: 10000
+check_scenes: 6000
 oversize: 0.35
 region:
   size: 120

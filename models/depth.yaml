@@ -1,6 +1,7 @@
 # The model `depth`, from synthetic scenes alone. To add your own labelled depth, list its folders in `sets`.
 method: depth
 scenes: 10000
+check_scenes: 6000
 sets: []
 oversize: 0.35
 finder:

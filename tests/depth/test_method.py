@@ -8,12 +8,14 @@ import pytest
 
 import handforest
 from handforest import Depth, Part, Segmenter
+from handforest.depth.check import Check
 from handforest.depth.method import DepthMethod
 from handforest.errors import ModelError
 from handforest.evaluation.scores import confusion, f_score, part_accuracy
 from handforest.labels import is_hand
 from handforest.model.store import load_model
 from handforest.synthetic.animation import Animation
+from handforest.synthetic.scenes import depth_example
 from handforest.synthetic.sensor import DepthSensor
 
 
@@ -89,6 +91,16 @@ def test_odd_frames_and_cameras_give_an_empty_mask(segment, shape, focal):
     for value in (0, 600):
         result = segment(Depth(np.full(shape, value, np.uint16), 0.001, focal, focal))
         assert result.mask.shape == shape and not result.mask.any()
+
+
+def test_the_check_does_better_on_new_scenes_than_the_mean_probability(segment):
+    plain = Segmenter(replace(segment.model, method=replace(segment.model.method, check=Check.plain())))
+    scenes = [depth_example((3, index)) for index in range(60)]
+    fitted, unfitted = (
+        np.mean([f_score(each(depth).mask, is_hand(labels, forearm=False)) for depth, labels in scenes])
+        for each in (segment, plain)
+    )
+    assert fitted > unfitted + 1
 
 
 def test_a_finder_that_would_read_outside_its_channels_is_refused():

@@ -32,7 +32,7 @@ def test_spreading_keeps_the_frames_own_outline():
     near = (grid.millimetres == 500).astype(np.uint8)
     probability, parts = np.zeros((2, 20, 20), np.uint8)
     inverse = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]])
-    spread(frame, (0, 0), inverse, grid.millimetres, 200 * near, 2 * near, probability, parts)
+    spread(frame, (0, 0, 20, 20), (0, 0), inverse, grid.millimetres, 200 * near, 2 * near, probability, parts)
     assert np.array_equal(probability, 200 * (frame == 500))
     assert (parts[frame == 500] == 2).all()
 

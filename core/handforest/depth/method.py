@@ -1,13 +1,14 @@
 """The method `depth`: a first forest finds the hands, and each gets a region for the second."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
 
 from handforest.depth import overview, region
+from handforest.depth.check import Check
 from handforest.depth.overview import Overview
 from handforest.depth.region import HandRegion, RegionOptions
 from handforest.depth.sampling import Readings
@@ -20,7 +21,8 @@ from handforest.schema import Schema
 from handforest.settings import Settings
 
 _PREFIX = "finder/"
-_LEAST_AREA = 1350  # a weaker seed is of use in training, but hardly ever proves to be a hand
+# Weaker seeds are of use in training. But beside a stronger one, only 1 in 20 proves to be a hand.
+_LEAST_AREA, _LEAST_SHARE = 1350, 0.25
 
 
 class DepthOptions(Schema):
@@ -38,11 +40,13 @@ class DepthMethod(Method):
 
     finder: Forest
     options: DepthOptions
+    check: Check = field(default_factory=Check.plain)
 
     def regions(self, image: Depth, settings: Settings) -> list[Region]:
         readings = Readings.of(image, settings.near, settings.far)
         seeds, found = self.find(readings)
-        return [self.region(readings, seed, found) for seed in seeds if seed.area >= _LEAST_AREA]
+        seeds[1:] = [seed for seed in seeds[1:] if seed.area >= _LEAST_AREA and seed.share >= _LEAST_SHARE]
+        return [self.region(readings, seed, found) for seed in seeds]
 
     def find(self, readings: Readings) -> tuple[list[Seed], Evidence]:
         """The seeds, and the evidence that they came from."""
@@ -51,14 +55,14 @@ class DepthMethod(Method):
         return find_seeds(view, maps), Evidence(view.matrix, maps)
 
     def region(self, readings: Readings, seed: Seed, found: Evidence) -> HandRegion:
-        return HandRegion(readings, seed, found, self.options.region, self.options.patch_size)
+        return HandRegion(readings, seed, found, self.options.region, self.options.patch_size, self.check)
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        return self.options.model_dump(), self.finder.to_arrays(_PREFIX)
+        return self.options.model_dump(), self.finder.to_arrays(_PREFIX) | self.check.to_arrays()
 
     @classmethod
     def load(cls, options: Any, arrays: Mapping[str, np.ndarray]) -> Self:
         finder = Forest.from_arrays(arrays, len(overview.CHANNELS), _PREFIX)
         if finder.reach or not finder.shrink == finder.patch_size == overview.PATCH_SIZE:
             raise ModelError("the forest that finds hands does not fit the patches that it reads")
-        return cls(finder, DepthOptions.check(options))
+        return cls(finder, DepthOptions.check(options), Check.from_arrays(arrays))

@@ -1,7 +1,8 @@
 """One hand's region: the second paper's square, flood fill and normalisation, and its clean-up."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numba import njit
 from pydantic import Field
 
 from handforest.boxes import Box
+from handforest.depth.check import Check, describe
 from handforest.depth.sampling import OUTSIDE, Grid, Readings, cover, spread
 from handforest.depth.seeds import Evidence, Seed
 from handforest.features.resample import Size, resize_labels
@@ -33,10 +35,11 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 _INTENSITY = 150  # the paper's t2: the band of depth is mapped to 1 .. t2
 _BEHIND, _UNSEEN = 255, 0
 _GAP = 2  # cells without a reading that the flood fill can jump
+_WITHIN_GAP = np.ones((2 * _GAP + 1,) * 2, np.uint8)
 _STEP = 45  # millimetres of depth between neighbours that it can cross
 _LEAST_AREA = 1000  # square millimetres; a smaller blob is no hand
-# On the whole a blob must be surer than the threshold, by this share of the way from there to certainty.
-_MARGIN, _MARGIN_WITH_NO_ARM = 0.33, 0.5
+_EVEN = 127  # the level of probability at which the check was fitted
+_FOREARM = int(Part.FOREARM)
 
 
 class RegionOptions(Schema):
@@ -61,15 +64,31 @@ def square(seed: Seed, fx: float, fy: float, options: RegionOptions) -> np.ndarr
     )
 
 
+class Blob(NamedTuple):
+    """A region's one candidate for a hand, with its forearm and the doubtful cells round it."""
+
+    probability: np.ndarray  # at the working size, and 0 elsewhere
+    parts: np.ndarray
+    figures: np.ndarray  # for the check
+
+
 class HandRegion(Region):
     cleans = True
+    blob: Blob | None = None  # set by `clean`, whether or not it passes the check
 
     def __init__(
-        self, readings: Readings, seed: Seed, found: Evidence, options: RegionOptions, patch_size: int
+        self,
+        readings: Readings,
+        seed: Seed,
+        found: Evidence,
+        options: RegionOptions,
+        patch_size: int,
+        check: Check,
     ) -> None:
         self.size = options.size, options.size
         self.grid = Grid.over(readings, square(seed, readings.fx, readings.fy, options), self.size)
         self._readings, self._seed, self._options, self._patch_size = readings, seed, options, patch_size
+        self._check = check
         to_overview = cv2.invertAffineTransform(found.matrix) @ np.vstack([self.grid.matrix, (0, 0, 1)])
         self._found = cv2.warpAffine(
             found.maps, to_overview, self.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -81,74 +100,91 @@ class HandRegion(Region):
     def matrix(self) -> np.ndarray:
         return self.grid.matrix
 
-    def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
-        side = self._options.size
-        channels = np.zeros((len(CHANNELS), side, side), np.uint8)
-        band = 1000 * self._options.band
-        _normalise(self.grid.millimetres, self.filled, self._seed.millimetres, band, channels[1:3])
-        channels[3:6] = self._found.transpose(2, 0, 1)
+    @cached_property
+    def thickness(self) -> np.ndarray:
         distance = cv2.distanceTransform(self.filled.view(np.uint8), cv2.DIST_L2, 3)
-        channels[6] = cv2.convertScaleAbs(distance, alpha=640 / side)
-        channels[7:9] = _positions(side)
-        channels[9] = min(2 * math.sqrt(self._seed.area), 255)
-        channels[10] = 255 * math.sqrt(np.count_nonzero(self.filled)) / side
+        return cv2.convertScaleAbs(distance, alpha=640 / self._options.size)
+
+    def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
         width, height = size[0] // shrink, size[1] // shrink
         stack = np.zeros((len(CHANNELS), height + 2 * margin, width + 2 * margin), np.uint8)
         stack[1:3] = _BEHIND
-        if (width, height) != self.size:
-            channels = np.array([resize_labels(channel, (width, height)) for channel in channels])
-        stack[:, margin : margin + height, margin : margin + width] = channels
+        maps = self.grid.millimetres, self.filled, self._found, self.thickness, _positions(self._options.size)
+        numbers = float(self._seed.millimetres), 1000 * self._options.band, float(self._seed.area)
+        if (width, height) == self.size:
+            _write_channels(*maps, *numbers, margin, stack)
+            return stack
+        channels = np.zeros((len(CHANNELS), *self.size), np.uint8)
+        _write_channels(*maps, *numbers, 0, channels)
+        for plane, channel in zip(stack, channels, strict=True):
+            plane[margin : margin + height, margin : margin + width] = resize_labels(channel, (width, height))
         return stack
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
-        return cover(resize_labels(self.filled.view(np.uint8), size).view(bool), stride, self._patch_size)
+        filled = self.filled if size == self.size else resize_labels(self.filled.view(np.uint8), size) > 0
+        return cover(filled, stride, self._patch_size)
 
     def clean(
         self, probability: np.ndarray, parts: np.ndarray, threshold: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The paper's median filter and largest blob. The maps come back on the pixels of `box`."""
+        """The blob, if the check takes it for a hand. The maps come back on the pixels of `box`."""
+        blob = self.blob = self._find_blob(probability, parts, min(int(threshold * 255), _EVEN))
+        shape = self.box.height, self.box.width
+        maps = np.zeros(shape, np.uint8), np.full(shape, int(Part.PALM), np.uint8)
+        if blob and self._check.chance(blob.figures) >= threshold:
+            area = self._bounds(blob.probability)
+            grid = cv2.invertAffineTransform(self.matrix), self.grid.millimetres, blob.probability, blob.parts
+            spread(self._readings.millimetres, tuple(area), self.box[:2], *grid, *maps)
+        return maps
+
+    def _find_blob(self, probability: np.ndarray, parts: np.ndarray, cut: int) -> Blob | None:
+        """The paper's median filter and largest blob: here the one with most hand above `cut`."""
         if probability.shape != self.size:
             probability, parts = cv2.resize(probability, self.size), resize_labels(parts, self.size)
         probability, parts = self._median(probability), cv2.medianBlur(parts, 3)
-        probability *= self._hand_blob(probability, parts, threshold)
-        shape = self.box.height, self.box.width
-        maps = np.zeros(shape, np.uint8), np.full(shape, Part.PALM, np.uint8)
-        if probability.any():
-            x, y, width, height = self._bounds(probability > 0)
-            inside = Box(x - self.box.x, y - self.box.y, width, height).slices
-            grid = cv2.invertAffineTransform(self.matrix), self.grid.millimetres, probability, parts
-            spread(self._readings.millimetres, (x, y), *grid, maps[0][inside], maps[1][inside])
-        return maps
+        limbs = cv2.dilate((probability > cut).view(np.uint8), _WITHIN_GAP)
+        n_cells = _keep_largest(*cv2.connectedComponents(limbs), probability, parts, cut)
+        if n_cells * (1000 * self._options.side / self._options.size) ** 2 < _LEAST_AREA:
+            return None
+        maps = self.grid.millimetres, self.filled, self.thickness, self._found, probability, parts
+        seed = self._seed.area, self._seed.share, self._seed.elbow
+        return Blob(probability, parts, describe(*maps, cut, seed))
 
     def _median(self, probability: np.ndarray) -> np.ndarray:
         """Cells outside the fill take a neighbour's value first, or the filter would eat the fingertips."""
-        inside = probability * self.filled
-        return cv2.medianBlur(np.where(self.filled, inside, cv2.dilate(inside, NEIGHBOURS)), 3) * self.filled
-
-    def _hand_blob(self, probability: np.ndarray, parts: np.ndarray, threshold: float) -> np.ndarray:
-        """Where the blob with most hand lies, with its forearm and the doubtful cells round it.
-
-        It is nowhere if that blob is small, or if on the whole it only just passes the threshold.
-        """
-        limb = probability > int(threshold * 255)
-        hand = limb & (parts != int(Part.FOREARM))
-        _, blobs = cv2.connectedComponents(cv2.dilate(limb.view(np.uint8), NEIGHBOURS, iterations=_GAP))
-        blob = blobs == np.bincount(blobs[hand], minlength=1).argmax()
-        chances = probability[blob & hand]
-        least = _LEAST_AREA / (1000 * self._options.side / self._options.size) ** 2
-        has_arm = np.count_nonzero(blob & limb) - len(chances) >= 2 * least
-        has_arm = has_arm or (self.grid.millimetres[blob] == OUTSIDE).any()  # it may be out of view
-        bar = threshold + (1 - threshold) * (_MARGIN if has_arm else _MARGIN_WITH_NO_ARM)
-        return blob & (len(chances) >= least and chances.mean() > 255 * bar)
+        filled = self.filled.view(np.uint8)
+        inside = probability * filled
+        return cv2.medianBlur(cv2.copyTo(inside, filled, cv2.dilate(inside, NEIGHBOURS)), 3) * filled
 
     def _bounds(self, cells: np.ndarray) -> Box:
         """The frame pixels that some cells lie over."""
         left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
-        corners = [(x, y, 1) for x in (left - 1, left + width) for y in (top - 1, top + height)]
-        xs, ys = (self.grid.matrix @ np.transpose(corners)).tolist()
+        (xx, xy, x0), (yx, yy, y0) = self.grid.matrix.tolist()
+        corners = [(x, y) for x in (left - 1, left + width) for y in (top - 1, top + height)]
+        xs, ys = [xx * x + xy * y + x0 for x, y in corners], [yx * x + yy * y + y0 for x, y in corners]
         rows, columns = self._readings.millimetres.shape
         x, y = int(min(max(min(xs), 0), columns - 1)), int(min(max(min(ys), 0), rows - 1))
         return Box(x, y, int(min(max(*xs, x), columns - 1)) - x + 1, int(min(max(*ys, y), rows - 1)) - y + 1)
+
+
+@njit(nogil=True, cache=True)
+def _keep_largest(
+    n_blobs: int, blobs: np.ndarray, probability: np.ndarray, parts: np.ndarray, cut: int
+) -> int:
+    """Clear `probability` outside the blob with most cells of hand, and return their number."""
+    numbers, levels, names, counts = (
+        blobs.ravel(),
+        probability.ravel(),
+        parts.ravel(),
+        np.zeros(n_blobs, np.int64),
+    )
+    for i in range(len(numbers)):
+        if levels[i] > cut and names[i] != _FOREARM:
+            counts[numbers[i]] += 1
+    largest = counts.argmax()
+    for i in range(len(numbers)):
+        levels[i] *= numbers[i] == largest
+    return counts[largest]
 
 
 @cache
@@ -188,13 +224,35 @@ def _flood(millimetres: np.ndarray, found: np.ndarray, depth: float, band: float
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _normalise(
-    millimetres: np.ndarray, filled: np.ndarray, depth: float, band: float, out: np.ndarray
+def _write_channels(
+    millimetres: np.ndarray,
+    filled: np.ndarray,
+    found: np.ndarray,
+    thickness: np.ndarray,
+    positions: np.ndarray,
+    depth: float,
+    band: float,
+    seed_area: float,
+    margin: int,
+    out: np.ndarray,
 ) -> None:
-    """Map the band linearly to the paper's range of intensity: for the fill, then for the whole square."""
-    for y in range(millimetres.shape[0]):
-        for x in range(millimetres.shape[1]):
+    """Write the `CHANNELS` inside the margin. The band maps linearly to the paper's range of intensity."""
+    side, start = len(filled), np.uint64(margin)
+    areas = int(min(2 * math.sqrt(seed_area), 255)), int(255 * math.sqrt(np.count_nonzero(filled)) / side)
+    for y in range(side):
+        row, columns = y + margin, range(np.uint64(side))
+        for x in columns:
             z = millimetres[y, x]
             level = min(max(1 + (z - depth + band) * (_INTENSITY - 1) / (2 * band), 1), _BEHIND - 1)
-            out[1, y, x] = level if z > 0 else _UNSEEN if z == OUTSIDE else _BEHIND
-            out[0, y, x] = level if filled[y, x] else _UNSEEN if z == OUTSIDE else _BEHIND
+            out[1, row, start + x] = level if filled[y, x] else _UNSEEN if z == OUTSIDE else _BEHIND
+            out[2, row, start + x] = level if z > 0 else _UNSEEN if z == OUTSIDE else _BEHIND
+        for i in range(3):
+            for x in columns:
+                out[3 + i, row, start + x] = found[y, x, i]
+        for x in columns:
+            out[6, row, start + x] = thickness[y, x]
+        for i in range(2):
+            for x in columns:
+                out[7 + i, row, start + x] = positions[i, y, x]
+            for x in columns:
+                out[9 + i, row, start + x] = areas[i]

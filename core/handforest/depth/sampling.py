@@ -13,6 +13,8 @@ OUTSIDE = -1  # past the edge of the frame
 _MAX_MILLIMETRES = 30_000
 _NOTHING = _MAX_MILLIMETRES + 1
 _SAME_SURFACE = 20  # millimetres between readings that may be averaged
+_NEXT = np.uint64(1)  # unsigned indices spare Numba's check for negative ones
+_Blend = tuple[np.float32, np.float32, np.float32, np.int32]  # the sum, its weight, the top weight, its cell
 
 
 class Readings(NamedTuple):
@@ -62,43 +64,44 @@ def _convert(
 def _gather(frame: np.ndarray, matrix: np.ndarray, millimetres: np.ndarray, sources: np.ndarray) -> None:
     """Each cell is the mean of those of its four samples that lie on the nearest surface."""
     height, width = frame.shape
-    pixels, n_samples = frame.ravel(), 2 * millimetres.shape[1]
+    pixels, n_columns = frame.ravel(), millimetres.shape[1]
     (xx, xy, x0), (yx, yy, y0) = matrix[0], matrix[1]
-    indices = np.empty((2, n_samples), np.int32)  # of one row's samples; -1 outside the frame
+    indices = np.empty((4, n_columns), np.int32)  # of one row's samples; -1 outside the frame
+    readings = np.empty_like(indices)
+    places, samples = indices.ravel(), readings.ravel()
     for row in range(millimetres.shape[0]):
-        for half in range(2):
-            r = row + 0.5 * half - 0.25
-            for i in range(n_samples):
-                c = 0.5 * i - 0.25
+        for corner in range(4):
+            r, shift = row + 0.5 * (corner // 2) - 0.25, 0.5 * (corner % 2) - 0.25
+            for i in range(n_columns):
+                c = np.int32(i) + shift
                 x, y = xx * c + (xy * r + x0 + 0.5), yx * c + (yy * r + y0 + 0.5)
                 inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-                indices[half, i] = np.int32(np.floor(y) * width + np.floor(x) if inside else -1.0)
-        for column in range(millimetres.shape[1]):
-            left, right = np.uint64(2 * column), np.uint64(2 * column + 1)
-            four = indices[0, left], indices[0, right], indices[1, left], indices[1, right]
-            least = _NOTHING << 32  # the nearest reading, with its index in the low bits
-            for index in four:
-                least = min(least, _reading(pixels, index) << 32 | max(index, 0))
-            total = count = 0
-            for index in four:
-                z = _reading(pixels, index)
-                same = z <= min((least >> 32) + _SAME_SURFACE, _MAX_MILLIMETRES)
-                total, count = total + same * z, count + same
-            mean = np.int32(np.float32(total) / np.float32(max(count, 1)) + np.float32(0.5))
-            millimetres[row, column] = mean if max(four) >= 0 else OUTSIDE
-            sources[row, column] = least & 0x7FFFFFFF
-
-
-@njit(nogil=True, cache=True, inline="always")
-def _reading(pixels: np.ndarray, index: int) -> int:
-    z = np.int64(pixels[np.uint64(max(index, 0))])
-    return z if (z > HOLE) & (index >= 0) else _NOTHING  # type: ignore[return-value]
+                indices[corner, i] = np.int32(np.floor(y) * width + np.floor(x) if inside else -1.0)
+        for i in range(len(samples)):  # the one loop that is not vectorised
+            samples[i] = pixels[np.uint32(max(places[i], 0))]
+        for i in range(len(samples)):
+            samples[i] = samples[i] if (samples[i] > HOLE) & (places[i] >= 0) else _NOTHING
+        for column in range(n_columns):
+            least, last = np.int32(_NOTHING), np.int32(-1)
+            for corner in range(4):
+                least, last = min(least, readings[corner, column]), max(last, indices[corner, column])
+            farthest = min(np.int32(least + _SAME_SURFACE), np.int32(_MAX_MILLIMETRES))
+            total, count, source = np.float32(0), np.float32(0), last
+            for corner in range(4):
+                z = readings[corner, column]
+                same = np.float32(z <= farthest)
+                total, count = total + same * np.float32(z), count + same
+                source = min(source, indices[corner, column] if z == least else last)
+            mean = np.int32(total / max(count, np.float32(1)) + np.float32(0.5))
+            millimetres[row, column] = mean if last >= 0 else OUTSIDE
+            sources[row, column] = max(source, 0)
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def spread(
     frame: np.ndarray,
-    corner: tuple[int, int],
+    area: tuple[int, ...],
+    corner: tuple[int, ...],
     inverse: np.ndarray,
     millimetres: np.ndarray,
     probability: np.ndarray,
@@ -106,54 +109,85 @@ def spread(
     out_probability: np.ndarray,
     out_parts: np.ndarray,
 ) -> None:
-    """Carry a grid's maps to the frame pixels from `corner` (x, y) on. `inverse` takes pixels to cells.
+    """Carry a grid's maps to the frame pixels in the box `area`. `inverse` takes pixels to cells.
 
+    The outputs begin at the frame pixel `corner` (x, y).
     A pixel is interpolated only from the cells round it that lie on its own surface, so outlines are as
     sharp as the frame's, and a hole is never hand.
     """
     rows, columns = millimetres.shape
     (cx, cy, c0), (rx, ry, r0) = inverse[0], inverse[1]
-    depths, chances, names = millimetres.ravel(), probability.ravel(), parts.ravel()
-    steps = np.uint64(0), np.uint64(1), np.uint64(columns), np.uint64(columns + 1)
-    one, least = np.float32(1), np.float32(0.001)  # a cell on the right surface always counts a little
+    cells, likely = _pack(millimetres.ravel(), probability.ravel(), parts.ravel(), columns)
     last_row, last_column = np.float32(rows - 1), np.float32(columns - 1)
-    firsts = np.empty(out_parts.shape[1], np.int32)  # for one row: the cell above and left of each pixel
-    rights, belows = np.empty(len(firsts), np.float32), np.empty(len(firsts), np.float32)
-    for v in range(out_parts.shape[0]):
-        y = v + corner[1]
-        line = frame[y, corner[0] :]
-        for u in range(len(firsts)):  # on its own, this loop is vectorised
-            c = np.float32(cx) * np.float32(u + corner[0]) + np.float32(cy * y + c0)
-            r = np.float32(rx) * np.float32(u + corner[0]) + np.float32(ry * y + r0)
+    left, top, width, height = area
+    nowhere, down = np.float32(rows * columns), np.uint64(columns)
+    firsts = np.empty(width, np.int32)  # for one row: the cell above and left of each pixel
+    shares, fours = np.empty((2, width), np.float32), np.empty((4, width), np.int32)
+    for y in range(top, top + height):  # only the middle loop looks cells up, so the others are vectorised
+        line = frame[y, left:]
+        for u in range(width):
+            c = np.float32(cx) * np.float32(np.int32(u + left)) + np.float32(cy * y + c0)
+            r = np.float32(rx) * np.float32(np.int32(u + left)) + np.float32(ry * y + r0)
             inside = (line[u] != HOLE) & (c >= 0) & (c < last_column) & (r >= 0) & (r < last_row)
-            firsts[u] = np.int32(
-                np.floor(r) * np.float32(columns) + np.floor(c) if inside else np.float32(-1)
-            )
-            rights[u], belows[u] = c - np.floor(c), r - np.floor(r)
-        for u in range(len(firsts)):
-            if firsts[u] < 0:
-                continue
-            first, z = np.uint64(firsts[u]), line[u]
-            if (
-                not chances[first]
-                | chances[first + steps[1]]
-                | chances[first + steps[2]]
-                | chances[first + steps[3]]
-            ):
-                continue
-            right, below = rights[u], belows[u]
-            left, above = one - right, one - below
-            shares = left * above, right * above, left * below, right * below
-            total = weights = best = np.float32(0)
-            chosen = first
-            for i in range(4):
-                cell = first + steps[i]
-                near = (depths[cell] > 0) & (abs(depths[cell] - z) <= 2 * _SAME_SURFACE)
-                weight = np.float32(near) * (shares[i] + least)
-                total, weights = total + weight * np.float32(chances[cell]), weights + weight
-                chosen, best = cell if weight > best else chosen, max(weight, best)
-            out_probability[v, u] = np.int32(total / max(weights, least) + one / np.float32(2))
-            out_parts[v, u] = names[chosen]
+            firsts[u] = np.int32(np.floor(r) * np.float32(columns) + np.floor(c) if inside else nowhere)
+            shares[0, u], shares[1, u] = c - np.floor(c), r - np.floor(r)
+        start, stop = np.uint64(0), np.uint64(width)
+        while start < stop and not likely[np.uint32(firsts[start])]:
+            start += _NEXT
+        while start < stop and not likely[np.uint32(firsts[stop - _NEXT])]:
+            stop -= _NEXT
+        for at in range(start, stop):
+            first = np.uint64(firsts[at])
+            fours[0, at], fours[1, at] = cells[first], cells[first + _NEXT]
+            fours[2, at], fours[3, at] = cells[first + down], cells[first + down + _NEXT]
+        v, u = y - corner[1], left - corner[0]
+        _blend(line, shares, fours, start, stop, out_probability[v, u:], out_parts[v, u:])
+
+
+@njit(nogil=True, cache=True)
+def _pack(
+    depths: np.ndarray, chances: np.ndarray, names: np.ndarray, columns: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell as one number, and whether any of the four from it may be hand. Blank cells follow."""
+    cells, likely = np.zeros(len(depths) + columns + 2, np.int32), np.zeros(len(depths) + 1, np.bool_)
+    for i in range(len(depths)):
+        cells[i] = np.int32(depths[i]) << 16 | np.int32(names[i]) << 8 | np.int32(chances[i])
+    right, below, across = cells[1:], cells[columns:], cells[columns + 1 :]
+    for i in range(len(depths)):
+        likely[i] = (cells[i] | right[i] | below[i] | across[i]) & 255 != 0
+    return cells, likely
+
+
+@njit(nogil=True, cache=True, inline="always", error_model="numpy", fastmath=True)
+def _blend(
+    line: np.ndarray,
+    shares: np.ndarray,
+    fours: np.ndarray,
+    start: np.uint64,
+    stop: np.uint64,
+    probability: np.ndarray,
+    parts: np.ndarray,
+) -> None:
+    one, least = np.float32(1), np.float32(0.001)  # a cell on the right surface always counts a little
+    for u in range(start, stop):
+        right, below, z = shares[0, u], shares[1, u], np.float32(line[u])
+        left, above = one - right, one - below
+        state = np.float32(0), np.float32(0), np.float32(0), fours[0, u]
+        state = _weigh(state, fours[0, u], left * above + least, z)
+        state = _weigh(state, fours[1, u], right * above + least, z)
+        state = _weigh(state, fours[2, u], left * below + least, z)
+        total, weights, _, chosen = _weigh(state, fours[3, u], right * below + least, z)
+        probability[u] = np.int32(total / max(weights, least) + np.float32(0.5))
+        parts[u] = chosen >> 8
+
+
+@njit(nogil=True, cache=True, inline="always", fastmath=True)
+def _weigh(state: _Blend, cell: np.int32, share: np.float32, z: np.float32) -> _Blend:
+    total, weights, best, chosen = state
+    depth, zero = np.float32(np.int32(cell >> 16)), np.float32(0)
+    weight = share if (depth > zero) & (abs(depth - z) <= np.float32(2 * _SAME_SURFACE)) else zero
+    total += weight * np.float32(np.int32(cell & 255))
+    return total, weights + weight, max(weight, best), cell if weight > best else chosen
 
 
 @njit(nogil=True, cache=True)

@@ -16,6 +16,7 @@ _HAND_RADIUS = 102.0  # millimetres: cells within this pull a seed towards them
 _CLAIM_RADIUS = 150.0  # and those within this can seed no other hand
 _ARM_RADIUS = 220.0  # and forearm within this says which way the hand points
 _FOREARM_LENGTH = 350.0  # from the middle of the hand
+_ARM_LENGTH = 550.0
 _OUTWEIGHED = 0.65  # a mode on the forearm of another is dropped if it has less than this share of its area
 
 
@@ -25,6 +26,8 @@ class Seed(NamedTuple):
     millimetres: float
     angle: float  # radians clockwise from straight up: from the forearm to the fingers
     area: float  # square millimetres of hand round it, weighed by the square of its probability
+    share: float = 1.0  # of the area of the frame's strongest seed
+    elbow: float = 0.0  # 0 to 1: how squarely it points away from a stronger seed within an arm's length
 
 
 class Evidence(NamedTuple):
@@ -51,12 +54,22 @@ def find_seeds(overview: Overview, maps: np.ndarray) -> list[Seed]:
     points = _patch_points(overview.millimetres, maps, overview.focal)
     modes = sorted(_find_modes(*points).tolist(), reverse=True)
     (rows, columns), seeds = overview.millimetres.shape, []
-    for area, x, y, z, dx, dy, dz in modes:
+    for rank, mode in enumerate(modes):
+        area, x, y, z, dx, dy, dz = mode
         if not any(area < _OUTWEIGHED * other[0] and _on_forearm((x, y, z), other) for other in modes):
             zoom = overview.focal / z
-            u, v = overview.matrix @ (x * zoom + columns / 2, y * zoom + rows / 2, 1)
-            seeds.append(Seed(u, v, z, math.atan2(dx - x * dz / z, y * dz / z - dy), area))
+            u, v = (overview.matrix @ (x * zoom + columns / 2, y * zoom + rows / 2, 1)).tolist()
+            angle = math.atan2(dx - x * dz / z, y * dz / z - dy)
+            elbow = max((_points_away(mode, other) for other in modes[:rank]), default=0.0)
+            seeds.append(Seed(u, v, z, angle, area, area / modes[0][0], elbow))
     return seeds[:MAX_HANDS]
+
+
+def _points_away(mode: list[float], other: list[float]) -> float:
+    """The cosine between the way that `mode` points and the line to it from `other`, if that is short."""
+    distance = math.dist(mode[1:4], other[1:4])
+    along = sum((m - o) * d for m, o, d in zip(mode[1:4], other[1:4], mode[4:], strict=True))
+    return along / (distance * math.hypot(*mode[4:])) if along > 0 and distance < _ARM_LENGTH else 0.0
 
 
 def _on_forearm(point: tuple[float, float, float], mode: list[float]) -> bool:

@@ -1,4 +1,4 @@
-"""Train the two forests of the method `depth`, on synthetic scenes, labelled depth or both."""
+"""Train the two forests and the check of the method `depth`, on synthetic scenes, labelled depth or both."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from handforest.depth.check import Check
 from handforest.depth.method import DepthMethod, DepthOptions
 from handforest.depth.probes import finder_probes, per_pixel_probes, region_probes
 from handforest.depth.region import RegionOptions
@@ -20,11 +21,13 @@ from handforest.forest.trees import MAX_REACH, Forest
 from handforest.model.store import load_model
 from handforest.settings import Settings
 from handforest.synthetic.scenes import depth_example
+from handforest.training.depth_check import blob_examples, fit_check
 from handforest.training.depth_examples import Labelled, Sighting, finder_example, region_example, sightings
 from handforest.training.recipe import Job, Recipe
 from handforest.training.trees import Item, draw_frames, grow_forest
 
 _BAG = 0.7  # of a forest's examples, the share that each tree takes
+_CHECK_VIEWS = 2  # of each scene, for drawing one takes longer than labelling it
 
 
 class FinderRecipe(ForestRecipe):
@@ -50,6 +53,7 @@ class DepthRecipe(Recipe):
 
     sets: tuple[str, ...] = ()
     scenes: int = Field(0, ge=0, le=100_000)  # synthetic ones, held in memory: 0.25 MB each
+    check_scenes: int = Field(0, ge=0, le=100_000)  # further synthetic ones, for the check on regions
     oversize: float = Field(0.0, ge=0, le=1)  # the share of frames made to seem 1.1 to 1.8 times as large
     finder: FinderRecipe = Field(default_factory=FinderRecipe)
     region: RegionOptions = Field(default_factory=RegionOptions)
@@ -74,7 +78,10 @@ class DepthRecipe(Recipe):
         finder = _reuse_finder(job.locator) if job.locator else self.grow_finder(frames, job)
         options = DepthOptions(patch_size=self.forest.patch_size, region=self.region)
         method = DepthMethod(finder, options)
-        return method, self.grow_labeller(method, frames, job)
+        forest = self.grow_labeller(method, frames, job)
+        if self.check_scenes:
+            method = replace(method, check=self.fit_check(method, forest, job))
+        return method, forest
 
     def grow_finder(self, frames: list[Labelled], job: Job) -> Forest:
         """Two quick scout trees come first, and show which things are mistaken for hands."""
@@ -100,6 +107,22 @@ class DepthRecipe(Recipe):
         )
         example = partial(region_example, method=method, reach=recipe.reach)
         return self._grow("labeller", recipe, probes, example, seen, min(recipe.regions, 16 * len(seen)), job)
+
+    def fit_check(self, method: DepthMethod, forest: Forest, job: Job) -> Check:
+        """On scenes that the forests have not seen, for they are too sure of those that they have."""
+        rng = np.random.default_rng([self.seed, 2])
+        examples: list[tuple[np.ndarray, bool]] = []
+        stride = min(self.defaults.stride, forest.patch_size)
+        settings = self.defaults.model_copy(update={"stride": stride, "threshold": 0.5})
+        for index in range(self.check_scenes):
+            job.progress("Sampling for the check", index + 1, self.check_scenes)
+            scene = self._scene(self.scenes + index)
+            for _ in range(_CHECK_VIEWS):
+                examples += blob_examples(method, forest, scene.varied(rng, self.oversize), settings)
+        if len({is_hand for _, is_hand in examples}) < 2:
+            raise InputError("the check needs both hands and other things to learn from: raise check_scenes")
+        figures, truths = map(np.array, zip(*examples, strict=True))
+        return fit_check(figures, truths, rng)
 
     def _grow(
         self,
@@ -129,8 +152,11 @@ class DepthRecipe(Recipe):
         frames = [Labelled.of(*sample.read(), self.defaults) for sample in job.samples]
         for index in range(self.scenes):
             job.progress("Drawing scenes", index + 1, self.scenes)
-            frames.append(Labelled.of(*depth_example((self.seed, index)), self.defaults))
+            frames.append(self._scene(index))
         return frames
+
+    def _scene(self, index: int) -> Labelled:
+        return Labelled.of(*depth_example((self.seed, index)), self.defaults)
 
 
 def _reuse_finder(name: str | Path) -> Forest:
