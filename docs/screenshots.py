@@ -20,7 +20,7 @@ from handforest_app.window.state.trailer import RECORDING
 from handforest_app.window.widgets.main_window import MainWindow
 
 FOLDER = Path(__file__).parent / "pictures"
-FRAME = 60
+FRAME = 15
 
 
 def settle(window: MainWindow) -> None:
