@@ -33,7 +33,7 @@ class Box(NamedTuple):
         return Box(x, y, right - x, bottom - y)
 
     def mapped(self, shape: tuple[int, ...], onto: "Box") -> "Box":
-        """The pixels, at least one, that this box covers when its array of `shape` is stretched over `onto`."""
+        """The pixels, at least one, under this box when its array of `shape` is stretched over `onto`."""
         x, width = _stretch(self.x, self.width, shape[1], onto.width)
         y, height = _stretch(self.y, self.height, shape[0], onto.height)
         return Box(onto.x + x, onto.y + y, width, height)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from handforest.steady import HISTORY, Steadier
 from handforest.threads import map_ahead, thread_count, thread_map
 
 Image = np.ndarray | Depth | Frame
+_WORTH_THREADS = 4000  # patches in all regions; with fewer, threads mostly wait for the GIL
 _READ_AHEAD = 6  # frames
 
 
@@ -108,9 +110,11 @@ class Segmenter:
 
     def _label(self, located: _Located) -> Segmentation:
         picture, watch = located.picture, Stopwatch()
-        tiles = thread_map(
-            lambda region: label_region(self.model.forest, region, self.settings, watch), located.regions
+        label = partial(label_region, self.model.forest, settings=self.settings, watch=watch)
+        n_patches = (
+            sum(region.size[0] * region.size[1] for region in located.regions) / self.settings.stride**2
         )
+        tiles = list((thread_map if n_patches > _WORTH_THREADS else map)(label, located.regions))
         shape = picture.array.shape if isinstance(picture, Depth) else picture.shape
         return Segmentation(
             (shape[0], shape[1]), tiles, self.settings, {"locate": located.seconds} | watch.totals()

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -93,3 +97,13 @@ def test_a_damaged_part_of_the_model_is_refused(tmp_path, name, change, cause):
     write_archive(tmp_path / "bad", description, arrays | {name: change(arrays.get(name))})
     with pytest.raises(ModelError, match=cause):
         handforest.Segmenter(tmp_path / "bad")
+
+
+def test_the_locators_runtime_keeps_no_telemetry(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    environment.pop("CI", None)
+    script = (
+        "import os, handforest; handforest.Segmenter(); assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    )
+    subprocess.run([sys.executable, "-c", script], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

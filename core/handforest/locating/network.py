@@ -1,5 +1,6 @@
 """The locator: a small network that says where hands are, run by ONNX Runtime."""
 
+import os
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ class Network:
         return Cells(maps[0], features[0], seen)
 
     def _open_session(self, n_threads: int) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports its use to Microsoft
         import onnxruntime  # here, as only one method needs it
 
         onnxruntime.disable_telemetry_events()
