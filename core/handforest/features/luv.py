@@ -9,12 +9,15 @@ import numpy as np
 from numba import njit
 
 _WHITE_U, _WHITE_V = 0.197833, 0.468331  # D65
+_FINE = 16  # steps of the table to one level
+_CODED = np.arange(255 * _FINE + 1) / (255 * _FINE)
+_DECODED = np.where(_CODED <= 0.04045, _CODED / 12.92, ((_CODED + 0.055) / 1.055) ** 2.4).astype(np.float32)
+_LEVELS = np.arange(256) * _FINE
 
 
 def _linear_light(gains: np.ndarray) -> np.ndarray:
     """(3, 256) float32: sRGB's decoding of each level of red, green and blue."""
-    levels = np.minimum(gains[:, None] * np.arange(256) / 255, 1).astype(np.float32)
-    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    return _DECODED.take((gains[:, None] * _LEVELS + 0.5).astype(np.intp), mode="clip")
 
 
 _LINEAR = _linear_light(np.ones(3))

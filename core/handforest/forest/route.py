@@ -7,7 +7,7 @@ from handforest.forest.trees import Forest
 from handforest.threads import thread_count, thread_map
 
 _BLOCK = 128  # patches routed in step, so that their loads overlap
-_WORTH_A_THREAD = 3000  # leaves to find
+_WORTH_A_THREAD = 5000  # leaves to find
 _STEPS = 6  # levels between two sweeps for the patches that have arrived; until then they stay put
 
 
