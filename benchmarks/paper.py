@@ -1,6 +1,6 @@
 """The model `paper` beside a patch-size-1 forest and scikit-learn, each with all cores.
 
-`python benchmarks/paper.py [FOLDER]` takes about ten minutes, most of it to train the two rivals,
+`python benchmarks/paper.py [FOLDER]` takes about four minutes, most of it to train the two rivals,
 which FOLDER keeps for the next run.
 """
 
@@ -12,6 +12,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -24,6 +26,7 @@ from handforest.datasets import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.features.resample import pad, resize, resize_labels, scale_size
 from handforest.files import data_folder
+from handforest.forest.grow import grow_tree
 from handforest.forest.patches import draw_centres
 from handforest.labels import Part, is_hand
 from handforest.training.paper import PaperRecipe
@@ -82,23 +85,32 @@ def best_f(probability: Callable[[np.ndarray], np.ndarray], folder: Path) -> flo
     return float(np.mean(scores, axis=0).max())
 
 
+def seconds(function: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return function(), time.perf_counter() - start
+
+
 def compare_training(folder: Path) -> None:
-    """Ours is timed from the files on disk to the model file; scikit-learn's only in `fit`."""
-    recipe = with_forest(trees=2)
-    train_recipe(with_forest(trees=1, patches=1000), data_folder(), folder / "timed.hforest")  # compiles
-    start = time.perf_counter()
-    train_recipe(recipe, data_folder(), folder / "timed.hforest")
-    ours, gigabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    samples = sklearn_samples(recipe.forest.patches)
-    start = time.perf_counter()
-    sklearn_forest(2, max_features=recipe.forest.candidates, min_samples_leaf=recipe.forest.min_leaf).fit(
-        *samples
-    )
-    theirs = time.perf_counter() - start
-    job = f"2 trees, {recipe.forest.patches} samples, {recipe.forest.candidates} candidates"
+    """Two trees on two cores: from patches in memory, and from the image files."""
+    recipe, out = with_forest(trees=2), folder / "timed.hforest"
+    train_recipe(with_forest(trees=1, patches=1000), data_folder(), out)  # compiles
+    growing = []
+
+    def timed_grow(*args: Any) -> Any:
+        tree, taken = seconds(lambda: grow_tree(*args))
+        growing.append(taken)
+        return tree
+
+    with mock.patch("handforest.training.trees.grow_tree", timed_grow):
+        _, ours = seconds(lambda: train_recipe(recipe, data_folder(), out))
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    samples, reading = seconds(lambda: sklearn_samples(recipe.forest.patches))
+    rival = sklearn_forest(2, max_features=recipe.forest.candidates, min_samples_leaf=recipe.forest.min_leaf)
+    _, fitting = seconds(lambda: rival.fit(*samples))
+    rows = [("Growing", max(growing), fitting), ("With reading the frames", ours, reading + fitting)]
     print_table(
         ("Training", "handforest, s", "scikit-learn, s", "Times as fast", "Our peak memory, GB"),
-        [(job, ours, theirs, theirs / ours, gigabytes)],
+        [(*row, row[2] / row[1], gigabytes) for row in rows],
     )
 
 
@@ -116,13 +128,19 @@ def compare_prediction(folder: Path) -> None:
     theirs = partial(sklearn_probability, forest)
     rows = [
         ("`paper`", [scores.f for scores in evaluate(SETS, SHIPPED)], lambda rgb: SHIPPED(rgb).mask),
+        ("Patch size 1", [s.f for s in evaluate(SETS, per_pixel)], lambda rgb: per_pixel(rgb).mask),
         (
-            "Patch size 1",
+            "Patch size 1, best thresholds",
             [best_f(lambda rgb: per_pixel(rgb).probability, name) for name in SETS],
             lambda rgb: per_pixel(rgb).mask,
         ),
-        ("scikit-learn", [best_f(theirs, name) for name in SETS], lambda rgb: theirs(rgb) > 0.5),
+        (
+            "scikit-learn, best thresholds",
+            [best_f(theirs, name) for name in SETS],
+            lambda rgb: theirs(rgb) > 0.5,
+        ),
     ]
+    time_each(SHIPPED, frames[:3])
     times = [float(time_each(function, frames).mean()) for _, _, function in rows]
     print_table(
         ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Times as long"),

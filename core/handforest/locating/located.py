@@ -26,6 +26,7 @@ _DISTANT = 0.012  # share of the frame under which a hand's box is far away
 _CONTEXT = 2  # cells around a hand's box that a closer look takes in
 _LEAST_GAIN = 1.4  # the magnification that is worth a closer look
 _LEAST_KEPT = 0.4  # a closer look that finds less of the hand than this has lost its bearings
+_MOST_FILLED = 0.4  # a faint hint that then fills more of the view is a sleeve or a wall, not a small hand
 _CLOSER_WEIGHT = 0.65  # against the first look, which saw more of the scene
 
 
@@ -103,6 +104,8 @@ class Located(Method):
             if maps[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
                 return None
             maps = _CLOSER_WEIGHT * maps + (1 - _CLOSER_WEIGHT) * first
+        elif maps[0].mean() > _MOST_FILLED:
+            return None
         return View(box, maps, hand_boxes(maps[0], _SURE if is_sure else _CONFIRMED, own))
 
     def look(self, rgb: np.ndarray, area: float) -> np.ndarray:

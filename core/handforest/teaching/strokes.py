@@ -7,7 +7,7 @@ from handforest.labels import Part, is_hand
 
 _SPREAD = 2.0  # a correction spreads this many times as far as it lies inside the area that was wrong
 _MOST_SPREAD = 0.12  # of the frame's long side
-_LIKENESS = np.array([40, 10, 10])  # how far L, a and b may be from the stroke's, in 8-bit levels
+_LIKENESS = np.array([20, 4, 4])  # how far L, a and b may be from the stroke's, in 8-bit levels
 
 
 def complete_labels(rgb: np.ndarray, labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
