@@ -1,4 +1,4 @@
-# A lighter models/paper.yaml, for the sweeps in experiments.sh.
+# A lighter relative of models/paper.yaml, for the sweeps in experiments.sh.
 method: paper
 sets: [colour/train/utg, colour/train/yale]
 window: 36
