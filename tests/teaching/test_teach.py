@@ -42,10 +42,12 @@ def test_a_stroke_drops_a_wrong_find_and_the_lesson_outlasts_the_next(discs, tmp
     assert len(second.forest.roots) == len(first.forest.roots)
 
 
-def test_a_model_with_no_locator_can_be_taught(discs, tmp_path):
-    shown, unseen = discs
+def test_a_model_with_no_locator_can_be_taught(tmp_path):
+    shown, unseen = write_blobs(tmp_path / "shown", 5), write_blobs(tmp_path / "unseen", 5, seed=50)
+    for path in tmp_path.glob("*/images/*"):  # blue discs, since `paper` takes any skin colour for a hand
+        Image.fromarray(np.array(Image.open(path))[..., ::-1]).save(path)
     taught = teach(shown, tmp_path / "discs.hforest", "paper")
-    assert evaluate(unseen, taught)[0].f > max(90, evaluate(unseen, "paper")[0].f)
+    assert evaluate(unseen, "paper")[0].f < 50 and evaluate(unseen, taught)[0].f > 90
 
 
 def test_a_stroke_spreads_over_its_own_colour_and_no_farther():
