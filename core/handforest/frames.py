@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from PIL import Image
 
 from handforest.errors import InputError
+
+Kind = Literal["colour", "depth"]  # of a source, and of what a model reads
 
 MAX_SIDE = 16384
 MAX_PIXELS = 64_000_000

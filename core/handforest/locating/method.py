@@ -2,15 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from handforest.boxes import Box as Box
 from handforest.features.resample import Size
+from handforest.frames import Kind
 from handforest.settings import Settings
-
-Kind = Literal["colour", "depth"]
 
 
 class Region(ABC):

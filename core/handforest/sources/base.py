@@ -4,12 +4,11 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from handforest.errors import SourceError
-from handforest.frames import Frame
+from handforest.frames import Frame, Kind
 
-Kind = Literal["colour", "depth"]
 DEFAULT_FPS = 30.0
 
 

@@ -11,13 +11,14 @@ from handforest.locating.network import CELL
 from handforest.training.trees import draw_frames
 
 
-def describe_views(method: Located, rgb: np.ndarray) -> list[tuple[tuple[slice, slice], np.ndarray]]:
-    """Each view that `method` takes of a frame: its pixels, and its (h, w, D) descriptions."""
+def describe_views(method: Located, rgb: np.ndarray) -> np.ndarray:
+    """(N, D): the cells of every view that `method` takes of a frame."""
     described = []
     for view, maps, _ in method.views(rgb):
         size = maps.shape[2] * CELL, maps.shape[1] * CELL
-        described.append((view.slices, describe(method.network.run(rgb[view.slices], size))))
-    return described
+        cells = describe(method.network.run(rgb[view.slices], size))
+        described.append(cells.reshape(-1, cells.shape[2]))
+    return np.concatenate(described)
 
 
 def remember(method: Located, samples: Sequence[Sample], count: int, seed: int) -> np.ndarray:
@@ -25,9 +26,7 @@ def remember(method: Located, samples: Sequence[Sample], count: int, seed: int) 
     rng, rows = np.random.default_rng(seed), []
     frames = draw_frames(samples, min(count // 8, 8 * len(samples)), rng)
     for sample in frames:
-        cells = np.concatenate(
-            [d.reshape(-1, d.shape[2]) for _, d in describe_views(method, sample.read_colour()[0])]
-        )
+        cells = describe_views(method, sample.read_colour()[0])
         chance = sigmoid(cells[:, 0])
         weights = 0.15 + np.sqrt(chance)
         chosen = rng.choice(len(cells), -(-count // len(frames)), p=weights / weights.sum())

@@ -16,9 +16,9 @@ from handforest.exporting.job import Job, Row
 from handforest.frames import Frame
 from handforest.hands import Hand, Tracker, label_hands
 from handforest.segmentation import Segmentation
+from handforest.spreadsheets import FORMULA_STARTS
 
 COLUMNS = ("file", "frame", "time", "id", "x", "y", "width", "height", "centre_x", "centre_y", "area")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 class Table(Format):
@@ -31,7 +31,7 @@ class Table(Format):
             table = csv.writer(file)
             table.writerow(COLUMNS)
             for row, hands in _with_ids(job, notes):
-                name = f"./{row.file}" if row.file.lstrip(" ").startswith(_FORMULA_STARTS) else row.file
+                name = f"./{row.file}" if row.file.lstrip(" ").startswith(FORMULA_STARTS) else row.file
                 start = (name, row.index, f"{row.time:.6f}" if job.sequence else "")
                 table.writerows(
                     (*start, hand["id"], *hand["box"], *hand["centre"], hand["area"]) for hand in hands
