@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from handforest.files import atomic
-from handforest.png import encode_plane
+from handforest.png import encode_png
 
 
 class Part(IntEnum):
@@ -48,4 +48,4 @@ def one_against_all(labels: np.ndarray, part: Part) -> np.ndarray:
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """Save (H, W) uint8 labels as a palette PNG."""
     with atomic(path) as partial:
-        partial.write_bytes(encode_plane(labels, PALETTE))
+        partial.write_bytes(encode_png(labels, PALETTE))

@@ -1,4 +1,4 @@
-"""PNGs of labels and masks, seven times as fast as Pillow writes them. Export would otherwise wait on it."""
+"""PNGs, several times as fast as Pillow or OpenCV writes them. Export would otherwise wait on it."""
 
 import struct
 
@@ -6,19 +6,23 @@ import numpy as np
 from zlib_ng import zlib_ng
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_GREY, _INDEXED = 0, 3  # PNG's colour types
+_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}  # by the number of channels
+_INDEXED = 3
+_UP = 2  # the filter that stores each byte less the one above it
 
 
-def encode_plane(plane: np.ndarray, palette: np.ndarray | None = None) -> bytes:
-    """(H, W) uint8 as a grey PNG, or with a (256, 3) uint8 palette as an indexed one."""
-    height, width = plane.shape
-    rows = np.zeros((height, 1 + width), np.uint8)  # each starts with its filter: 0 for none
-    rows[:, 1:] = plane
-    deflate = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)  # these pictures are long runs of one value
-    header = struct.pack(">2I5B", width, height, 8, _GREY if palette is None else _INDEXED, 0, 0, 0)
+def encode_png(pixels: np.ndarray, palette: np.ndarray | None = None) -> bytes:
+    """Grey, RGB or RGBA uint8 as a PNG. With a (256, 3) uint8 palette, `pixels` are (H, W) indices."""
+    height, width, n_channels = np.atleast_3d(pixels).shape
+    flat = pixels.reshape(height, -1)
+    rows = np.empty((height, 1 + flat.shape[1]), np.uint8)
+    rows[:, 0], rows[0, 1:] = _UP, flat[0]
+    np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
+    deflate = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)  # what repeats is now runs of zero
+    colour_type = _COLOUR_TYPES[n_channels] if palette is None else _INDEXED
     return (
         _SIGNATURE
-        + _chunk(b"IHDR", header)
+        + _chunk(b"IHDR", struct.pack(">2I5B", width, height, 8, colour_type, 0, 0, 0))
         + (b"" if palette is None else _chunk(b"PLTE", palette.tobytes()))
         + _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
         + _chunk(b"IEND", b"")

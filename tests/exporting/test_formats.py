@@ -1,6 +1,7 @@
 """Each format is read back with the library that its users read it with."""
 
 import json
+from types import SimpleNamespace
 
 import av
 import cv2
@@ -9,11 +10,14 @@ import pandas
 import pytest
 import yaml
 from PIL import Image
+from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 import handforest
 from handforest.errors import SourceError
 from handforest.exporting import FORMATS
+from handforest.exporting.formats.coco import run_lengths
+from handforest.exporting.formats.hand_notes import hand_masks
 from handforest.exporting.formats.yolo import polygon
 from handforest.hands import find_hands, label_hands
 from handforest.sources.demo import Demo
@@ -163,11 +167,13 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_a_yolo_polygon_fills_back_to_its_piece_with_holes_and_specks(seed):
-    mask = np.random.default_rng(seed).random((20, 30)) < 0.4 + seed / 40
-    for number in range(1, len(find_hands(mask)) + 1):
+def test_polygons_and_run_lengths_hold_their_piece_among_holes_and_specks(seed):
+    mask = np.random.default_rng(seed).random((20, 30)) < 0.3 + seed / 30
+    for number, (hand, own) in enumerate(hand_masks(SimpleNamespace(mask=mask, hands=find_hands(mask))), 1):
         piece = label_hands(mask) == number
-        corners = polygon(piece)
+        expected = coco_mask.encode(np.asfortranarray(piece, np.uint8))["counts"].decode()
+        assert run_lengths(own, hand.box, mask.shape) == expected
+        corners = polygon(own) + hand.box[:2]
         assert len(corners) >= 3
         assert np.array_equal(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [corners], 1), piece)
 

@@ -28,7 +28,7 @@ H264 = Codec(
     "libx264",
     "avc1",
     "yuv420p",
-    {"preset": "veryfast", "crf": "20", "bf": "0", "x264-params": "stitchable=1"},
+    {"preset": "superfast", "crf": "22", "bf": "0", "x264-params": "stitchable=1"},
 )
 # A fixed quantiser (in units of 118) is six times as fast as searching for a bit rate.
 PRORES_4444 = Codec("mov", "prores_ks", "ap4h", "yuva444p10le", {"profile": "4", "global_quality": "354"})
@@ -71,6 +71,15 @@ def video_frame(pixels: np.ndarray) -> av.VideoFrame:
     return av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), layout)
 
 
+def _grey_as_yuv(grey: np.ndarray) -> av.VideoFrame:
+    """FFmpeg takes as long over this as over colour."""
+    planes = np.full((len(grey) * 3 // 2, grey.shape[1]), 128, np.uint8)
+    cv2.convertScaleAbs(grey, planes[: len(grey)], 219 / 255, 16)
+    frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+    frame.colorspace, frame.color_range = Colorspace.ITU709, ColorRange.MPEG
+    return frame
+
+
 class Encoder:
     """Adds one video track to `container`. Every picture is fitted to `size`."""
 
@@ -78,9 +87,8 @@ class Encoder:
         self, container: OutputContainer, codec: Codec, size: tuple[int, int], fps: float, threads: int = 1
     ) -> None:
         self._container, self._size = container, size
-        self._padding = (
-            (size[0] % 2, size[1] % 2) if codec.pixels == "yuv420p" else (0, 0)
-        )  # it needs even sides
+        needs_even_sides = codec.pixels == "yuv420p"
+        self._padding = (size[0] % 2, size[1] % 2) if needs_even_sides else (0, 0)
         stream = container.add_stream(codec.name, nominal_rate(fps), dict(codec.options))
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size[0] + self._padding[0], size[1] + self._padding[1]
@@ -98,14 +106,12 @@ class Encoder:
     def add(self, pixels: np.ndarray, time: float) -> None:
         """Encode grey, RGB or RGBA uint8, to be shown at `time` seconds."""
         pixels = fit(pixels, self._size)
-        if pixels.ndim == 2:
-            pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
         if any(self._padding):
             pixels = cv2.copyMakeBorder(
                 pixels, 0, self._padding[1], 0, self._padding[0], cv2.BORDER_REPLICATE
             )
         frame = self._reformatter.reformat(
-            video_frame(pixels),
+            _grey_as_yuv(pixels) if pixels.ndim == 2 else video_frame(pixels),
             format=self._stream.pix_fmt,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,

@@ -14,7 +14,7 @@ import numpy as np
 from handforest import views
 from handforest.errors import InputError
 from handforest.exporting.encoding import TIME_BASE, fit, nominal_rate, ticks, video_frame
-from handforest.exporting.formats.tables import describe
+from handforest.exporting.formats.hand_notes import describe
 from handforest.exporting.outlet import Outlet, Pipe
 from handforest.frames import Frame
 from handforest.segmentation import Segmentation
@@ -123,7 +123,7 @@ class VirtualCamera(_PictureOutlet):
             import pyvirtualcam
         except ImportError:
             raise InputError(
-                "a virtual camera needs pyvirtualcam: pip install 'handforest[virtualcam]'"
+                "a virtual camera needs pyvirtualcam: install the extra with pip install '.[virtualcam]'"
             ) from None
         self._library, self._fps = pyvirtualcam, fps
         self._camera: Any = None

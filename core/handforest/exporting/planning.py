@@ -1,5 +1,6 @@
 """From one input and the user's request to a job."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -22,7 +23,8 @@ from handforest.schema import Schema
 from handforest.segmenter import Segmenter
 from handforest.views import Style, picture
 
-VIDEO_PIECE = 60  # frames
+VIDEO_PIECE = 60  # frames, at most
+SHORTEST_VIDEO_PIECE = 15  # each starts with a keyframe, and with the few frames before it
 STILLS_PIECE = 8
 ROUNDING = 1e-6  # seconds; a frame this near a bound counts as on it
 
@@ -117,7 +119,7 @@ def plan(item: Input, request: Request) -> Plan:
         work=folder / WORK,
         sequence=source.sequence,
         fps=source.fps / frames.step,
-        piece_length=VIDEO_PIECE if source.sequence else STILLS_PIECE,
+        piece_length=_piece_length(len(frames)) if source.sequence else STILLS_PIECE,
         size=(width, height),
     )
     kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
@@ -126,6 +128,12 @@ def plan(item: Input, request: Request) -> Plan:
         for name, kind in kinds.items()
     }
     return Plan(job, segmenter, origin, outputs, source.damage)
+
+
+def _piece_length(n_frames: int) -> int:
+    """Cut a video into a multiple of four equal pieces, so that two or four workers finish together."""
+    n_pieces = 4 * math.ceil(n_frames / (4 * VIDEO_PIECE))
+    return min(max(math.ceil(n_frames / n_pieces), SHORTEST_VIDEO_PIECE), VIDEO_PIECE)
 
 
 def _first_readable(source: sources.Source, frames: range) -> Frame:

@@ -61,7 +61,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a cluster needs Dask: pip install 'handforest[cluster]'") from None
+        raise InputError("a cluster needs Dask: install the extra with pip install '.[cluster]'") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -3,10 +3,11 @@
 from handforest import views
 from handforest.exporting.encoding import H264, PRORES_4444
 from handforest.exporting.formats.base import Format
+from handforest.exporting.formats.coco import Coco
 from handforest.exporting.formats.label_video import LabelVideoFormat
 from handforest.exporting.formats.movies import Movie
 from handforest.exporting.formats.pictures import Pictures
-from handforest.exporting.formats.tables import Coco, Table
+from handforest.exporting.formats.table import Table
 from handforest.exporting.formats.yolo import Yolo
 from handforest.labels import PALETTE
 

@@ -19,7 +19,7 @@ from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.formats.movies import stamp
 from handforest.exporting.job import Job
 from handforest.frames import Frame
-from handforest.png import encode_plane
+from handforest.png import encode_png
 from handforest.segmentation import Segmentation
 from handforest.sources.decoding import open_container
 
@@ -28,7 +28,7 @@ VERSION = 1
 
 class LabelVideoFormat(Format):
     def write(self, job: Job, frame: Frame, result: Segmentation) -> str:
-        return base64.b64encode(encode_plane(result.parts)).decode()
+        return base64.b64encode(encode_png(result.parts)).decode()
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:
         origin = next(row.time for row in job.rows() if not row.loss)

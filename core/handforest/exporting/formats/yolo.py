@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from handforest.exporting.formats.base import Format, Notes, frame_name
+from handforest.exporting.formats.hand_notes import hand_masks
 from handforest.exporting.job import Job
 from handforest.frames import Frame
-from handforest.hands import label_hands
 from handforest.segmentation import Segmentation
 from handforest.views import picture
 
@@ -20,13 +20,10 @@ class Yolo(Format):
         images.mkdir(parents=True, exist_ok=True)
         labels.mkdir(exist_ok=True)
         Image.fromarray(picture(frame, job.style)).save(images / f"{frame_name(frame)}.jpg", quality=95)
-        numbers = label_hands(result.mask)
         lines = []
-        for number, hand in enumerate(result.hands, 1):
-            x, y, width, height = hand.box
-            corners = polygon(numbers[y : y + height, x : x + width] == number) + np.array([x, y])
-            shares = (corners + 0.5) / numbers.shape[::-1]  # the centres of the pixels
-            lines.append("0 " + " ".join(f"{share:.6f}" for share in shares.flat) + "\n")
+        for hand, mask in hand_masks(result):
+            shares = (polygon(mask) + hand.box[:2] + 0.5) / result.shape[::-1]  # the centres of the pixels
+            lines.append("0" + " %.6f" * shares.size % tuple(shares.ravel().tolist()) + "\n")
         (labels / f"{frame_name(frame)}.txt").write_text("".join(lines), "ascii")
 
     def join(self, job: Job, notes: Notes, path: Path) -> None:
