@@ -64,7 +64,16 @@ def test_every_frame_has_its_time_and_seeking_is_exact(tmp_path, name):
         assert [(frame.index, number_of(frame.rgb)) for frame in frames] == [(i, i) for i in range(60)]
         times = KINDS[name].get("times", np.arange(60) / 30)
         assert [frame.time for frame in frames] == pytest.approx(times, abs=1e-3)
-        for index in [59, 0, 0, 12, 11, *random.Random(1).choices(range(60), k=25)]:
+        for index in [
+            59,
+            0,
+            0,
+            12,
+            11,
+            *range(50, 5, -1),
+            *range(30),
+            *random.Random(1).choices(range(60), k=25),
+        ]:
             source.seek(index)
             frame = source.read()
             assert (frame.index, frame.time) == (index, frames[index].time)
@@ -77,6 +86,17 @@ def test_every_frame_has_its_time_and_seeking_is_exact(tmp_path, name):
 def test_a_large_mp4_is_indexed_alike_from_its_header(tmp_path, monkeypatch, name):
     monkeypatch.setattr(video_index, "SCAN_BYTES", 0)
     test_every_frame_has_its_time_and_seeking_is_exact(tmp_path, name)
+
+
+def test_stepping_back_decodes_each_stretch_once(tmp_path, monkeypatch):
+    path = write_video(tmp_path / "clip.mp4", numbered(90), options={"g": "90", "sc_threshold": "0"})
+    with handforest.open(path) as source:
+        jumps, jump = [], source._jump
+        monkeypatch.setattr(source, "_jump", lambda index, key: jumps.append(index) or jump(index, key))
+        for index in reversed(range(90)):
+            source.seek(index)
+            assert number_of(source.read().rgb) == index
+    assert jumps == [88, 57, 26]
 
 
 def test_frames_that_an_edit_hides_are_not_counted(tmp_path):

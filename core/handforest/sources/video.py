@@ -16,6 +16,9 @@ VIDEO_SUFFIXES = frozenset({
     ".264", ".265", ".3gp", ".avi", ".flv", ".gif", ".h264", ".hevc", ".m2ts", ".m4v", ".mjpeg", ".mkv",
     ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv", ".y4m",
 })  # fmt: skip
+# A short step back is usually followed by more, so the frames before it are kept, within both limits.
+KEPT_FRAMES = 30
+KEPT_PIXELS = 45_000_000
 
 
 class Video(Numbered):
@@ -26,7 +29,8 @@ class Video(Numbered):
         super().__init__(path.name)
         self.files = [path]
         self._path, self._threads = path, threads
-        self._sought = 0  # the frame that is being decoded to
+        self._sought = 0  # the first frame that is wanted from the decoder
+        self._kept: dict[int, av.VideoFrame] = {}
         try:
             if not path.stat().st_size:
                 raise SourceError(f"{path}: the file is empty")
@@ -62,6 +66,7 @@ class Video(Numbered):
         return Frame(index, self.time_of(index), self._paint(picture))
 
     def _release(self) -> None:
+        self._kept = {}
         self._container.close()
 
     def _open(self) -> None:
@@ -75,14 +80,25 @@ class Video(Numbered):
 
     def _decode_to(self, index: int) -> av.VideoFrame | None:
         """Frame `index`, or None if the decoder passes over it."""
-        self._sought = index
+        if index in self._kept:
+            return self._kept[index]
         key = int(self.index.keyframes.searchsorted(index, "right")) - 1
+        self._sought = max(index - self._n_to_keep(index), self.index.keyframes[key] if key >= 0 else 0)
+        self._kept = {}
         if index < self._passed or (key >= 0 and self.index.keyframes[key] > self._ahead[0] + 1):
             self._jump(index, key)
         self._passed = index
         while self._ahead[0] < index:
+            number, picture = self._ahead
+            if picture and number >= self._sought:
+                self._kept[number] = picture
             self._ahead = next(self._pictures, (self.length, None))
         return self._ahead[1] if self._ahead[0] == index else None
+
+    def _n_to_keep(self, index: int) -> int:
+        """How many of the frames before `index` to keep on the way to it."""
+        count = min(KEPT_FRAMES, KEPT_PIXELS // max(self._stream.width * self._stream.height, 1))
+        return count if 0 < min(self._kept, default=self._passed) - index <= count else 0
 
     def _jump(self, index: int, key: int) -> None:
         """Restart the decoder at or before frame `index`. A seek may land late, so try earlier ones too."""
