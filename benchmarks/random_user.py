@@ -156,8 +156,8 @@ class RandomUser:
         session = self.session
         session.outputs.record(False)
         self.until("background work", lambda: not session.jobs.running)
-        self._press("Tune")
         self._show(self._clip)
+        self._press("Tune")
         self._press("reset")
         session.tuning.compare(False)
         self.until("the default model", self._settled)

@@ -7,7 +7,7 @@ from PIL import Image
 from handforest.datasets import list_samples
 from handforest.sources.demo import Demo
 from handforest.sources.depth_files import write_depth
-from handforest_app.window.widgets.depth_dialog import DepthDialog
+from handforest_app.window.dialogs.depth import DepthDialog
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from handforest.inspection import channel_images
-from handforest_app.window.widgets.usage_dialog import UsageDialog
+from handforest_app.window.dialogs.usage import UsageDialog
 
 
 def test_a_click_shows_each_trees_path(paused):

@@ -1,6 +1,7 @@
 """Labelling and teaching with the mouse, in the real window."""
 
 import errno
+import threading
 
 import cv2
 import numpy as np
@@ -11,11 +12,12 @@ from PyQt5.QtTest import QTest
 
 from handforest import Part, Segmenter
 from handforest.datasets import list_samples
-from handforest.labelling import store
+from handforest.frames import Frame
+from handforest.labelling import store, suggest
 from handforest.labels import is_hand
 from handforest.model.store import list_models
 from handforest_app.window.state import teacher
-from media import mjpeg_server, overlap, scene
+from media import mjpeg_server, overlap, scene, write_video
 
 
 @pytest.fixture
@@ -28,6 +30,10 @@ def saved(user):
     """The labels on disk, read as `train` reads them."""
     user.settle()
     return [sample.read()[1] for sample in list_samples(user.session.book.store.folder)]
+
+
+def full_disk(path, labels):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def test_strokes_are_saved_at_once_and_the_rest_stays_unknown(user):
@@ -95,19 +101,46 @@ def test_the_strip_revisits_and_deletes(user):
 
 
 def test_a_full_disk_loses_nothing(user, monkeypatch):
-    def full(path, labels):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
     user.drag((50, 50), (90, 50))
     [before] = saved(user)
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_labels", full)
+        patch.setattr(store, "write_labels", full_disk)
         user.drag((50, 150), (90, 150))
         assert np.array_equal(saved(user)[0], before) and user.notices("No space left")
         user.press("Right")
         user.settle()
     user.drag((50, 200), (90, 200))
     assert saved(user)[0][150, 70] == Part.HAND and not user.notices()
+
+
+def test_unsaved_labels_survive_reopening_the_source(user, clip, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "write_labels", full_disk)
+        user.drag((50, 150), (90, 150))
+        user.wait(lambda: user.notices("No space left"))
+        user.session.player.open(clip)
+        user.pause_at(3)
+    user.drag((50, 200), (90, 200))
+    [labels] = saved(user)
+    assert labels[150, 70] == labels[200, 70] == Part.HAND
+
+
+def test_the_screen_follows_edits_that_are_not_strokes(user):
+    clean = user.sees(20, 20)
+    for key, painted in (("A", True), ("Ctrl+Z", False), ("Ctrl+Y", True), ("Del", False)):
+        user.press(key)
+        assert (user.sees(20, 20) != clean).any() == painted
+
+
+def test_a_suggestion_does_not_land_on_another_source(user, monkeypatch, tmp_path):
+    opened = threading.Event()
+    monkeypatch.setattr(suggest, "least_sure", lambda frames, *_: opened.wait() and Frame(9, 0, scene()[0]))
+    user.press("N")
+    user.session.player.open(write_video(tmp_path / "other.mp4", scene(12)))
+    user.wait(lambda: user.session.screen.has_result)
+    user.session.player.step(-99)
+    opened.set()
+    assert user.settle().shot.frame.index == 0
 
 
 def test_paint_teach_keep_and_restart(start, tmp_path, home):
@@ -150,7 +183,7 @@ def test_paint_teach_keep_and_restart(start, tmp_path, home):
         user.click(name)
         user.press("Ctrl+A")
         user.type(typed)
-        user.click("Keep")
+        user.press("Esc", "Return")
         assert bool(user.notices("shipped model")) == (typed == base.name)
     user.settle()
     user.close()

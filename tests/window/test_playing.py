@@ -65,7 +65,7 @@ def test_with_no_camera_the_empty_state_leads_to_the_demo(start):
     user = start()
     empty = user.window.stage.empty
     user.wait(lambda: empty.title.text() == "No camera was found")
-    user.click("Play the demo")
+    user.press("Return")
     picture = user.pause_at(70)
     assert user.window.stage.panes.badge.isVisible() and not empty.isVisible()
     assert picture.panes[0].segmenter.model.kind == "depth" and picture.panes[0].result.mask.any()
@@ -196,6 +196,30 @@ def test_a_failing_model_is_reported_and_not_shown_as_no_hands(paused, monkeypat
     paused.press("Right")
     paused.wait(lambda: paused.notices("out of memory") and paused.session.player.position == 4)
     paused.wait(lambda: paused.session.screen.picture.panes[0].result is None)
+
+
+def test_a_stream_opens_by_its_address(start):
+    user = start()
+    with mjpeg_server(scene()) as url:
+        user.press("Ctrl+U")
+        dialog = user.dialog()
+        user.type(url[:4])
+        user.press("Return")
+        assert dialog.isVisible()
+        user.type(url[4:])
+        user.press("Return")
+        assert user.settle() and user.session.player.source.live
+        user.close()
+
+
+def test_fine_detail_is_averaged_when_a_large_frame_is_shrunk(start, tmp_path):
+    stripes = np.zeros((2160, 3840, 3), np.uint8)
+    stripes[:, ::2] = 200
+    Image.fromarray(stripes).save(tmp_path / "4k.png", compress_level=1)
+    user = start(tmp_path / "4k.png")
+    user.session.preferences.set_style(opacity=0)
+    user.settle()
+    assert all(abs(user.sees(x, 1000)[0] - 100) < 3 for x in range(500, 600, 7))
 
 
 def test_a_paused_window_paints_nothing(paused, qtbot):

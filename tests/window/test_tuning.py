@@ -9,10 +9,12 @@ import pytest
 from PIL import Image
 from PyQt5.QtCore import QPoint, QPointF, Qt
 from PyQt5.QtGui import QKeySequence, QWheelEvent
-from PyQt5.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QScrollBar
+from PyQt5.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QScrollBar, QTreeWidget
 
 from handforest import Segmenter
 from handforest.views import VIEWS, Style, render
+from handforest_app.window.commands.words import WORDS
+from handforest_app.window.dialogs.shortcuts import ShortcutsDialog
 
 
 def test_controls_act_on_a_paused_frame(start, clip):
@@ -111,6 +113,7 @@ def test_compare_keeps_the_old_settings_beside_the_new(paused):
     paused.slide(paused.side_bar.tune.threshold.slider, 1)
     pinned, now = paused.settle().panes
     assert paused.window.stage.panes.pinned.isVisible()
+    assert paused.session.tuning.current.against(paused.session.tuning.pinned) == "hands · threshold 1"
     assert pinned.result.mask.any() and not now.result.mask.any()
 
 
@@ -145,9 +148,19 @@ def test_the_keyboard_reaches_every_control(paused):
     assert paused.session.player.position == 3
 
 
+def test_f1_lists_every_shortcut(paused):
+    commands = paused.window.commands
+    assert commands.keys() == WORDS.keys()
+    paused.press("F1")
+    table = paused.window.findChild(ShortcutsDialog).findChild(QTreeWidget)
+    for command in commands.values():
+        assert not command.keys or table.findItems(command.keys, Qt.MatchRecursive)
+
+
 def test_the_window_fits_1366_by_768_also_at_200_percent(qapp):
     script = """
 from PyQt5.QtCore import QEventLoop
+from PyQt5.QtWidgets import QMenu
 from handforest_app.window.launch import open_window, start_qt
 
 app = start_qt()
@@ -159,6 +172,8 @@ for tab in range(3):
     window.side_bar.setCurrentIndex(tab)
     app.processEvents()
     assert window.devicePixelRatio() == 2 and window.width() <= 683 and window.height() <= 384, window.size()
+for menu in window.findChildren(QMenu):
+    assert menu.sizeHint().width() <= 683 and menu.sizeHint().height() <= 384, menu.title()
 window.close()
 window.session.join(600)
 """

@@ -13,7 +13,7 @@ from PyQt5.QtWidgets import QApplication
 
 from handforest.sources import Spec
 from handforest.threads import thread_count
-from handforest_app.window.theme import apply_theme
+from handforest_app.window.kit.theme import apply_theme
 from handforest_app.window.widgets.main_window import MainWindow
 
 CLOSING_SECONDS = 8.0

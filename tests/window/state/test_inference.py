@@ -1,10 +1,11 @@
 import queue
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 
 from handforest.frames import Frame
-from handforest_app.window.state.inference import Inference, Shot
+from handforest_app.window.state.inference import Inference, Setup, Shot
 from handforest_app.window.state.meter import Meter
 
 
@@ -27,3 +28,13 @@ def test_a_slow_stage_gets_only_the_newest_frame_and_the_rest_count_as_dropped()
     for picture in (first, second, second):
         meter.painted(picture, 0.001)
     assert (meter.dropped, len(meter.readings)) == (3, 2)
+
+
+def test_no_frame_is_held_back_while_the_first_result_is_awaited():
+    pictures = []
+    inference = Inference(pictures.append, pictures.append)  # never started, like one that is loading kernels
+    inference.configure(Setup((SimpleNamespace(),)))
+    shots = [Shot(Frame(index, 0, np.zeros((2, 2, 3), np.uint8)), playing=True) for index in range(3)]
+    for shot in shots:
+        inference.submit(shot)
+    assert [picture.shot for picture in pictures] == shots

@@ -1,18 +1,20 @@
 """Actions that follow the state."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QIcon, QKeySequence
 from PyQt5.QtWidgets import QAction, QWidget
 
-from handforest_app.window import theme
+from handforest_app.window.commands.words import WORDS
+from handforest_app.window.kit import theme
 from handforest_app.window.state.session import Session
 
 # Buttons, sliders and lists use these keys themselves. The window gets them only when they are left over.
 SHARED_KEYS = {"Space", "Left", "Right", "Home", "End"}
+
+Condition = Callable[[], object]
 
 
 class Command(QAction):
@@ -21,30 +23,31 @@ class Command(QAction):
     def __init__(
         self,
         parent: QWidget,
-        text: str,
-        keys: str,
-        tip: str,
+        name: str,
         run: Callable[..., Any],
-        icon: str | QIcon = "",
-        enabled: Callable[[], object] = lambda: True,
-        checked: Callable[[], object] | None = None,
+        enabled: Condition = lambda: True,
+        checked: Condition | None = None,
+        icon: QIcon | None = None,
     ) -> None:
-        super().__init__(text, parent)
-        self.tip = tip
+        text, keys, tip = WORDS[name]
+        super().__init__(icon or theme.icon(name), text, parent)
         self._run = run
         self._enabled = enabled
         self._checked = checked
         self.setCheckable(checked is not None)
+        self.setIconVisibleInMenu(False)
         self.setShortcuts([QKeySequence(key) for key in keys.split()])
-        self.setToolTip(f"{tip}  ({self.shortcut().toString(QKeySequence.NativeText)})" if keys else tip)
-        if icon:
-            self.setIcon(theme.icon(icon) if isinstance(icon, str) else icon)
-            self.setIconVisibleInMenu(False)
+        self.setToolTip(f"{tip}  ({self.keys})" if keys else tip)
         if keys in SHARED_KEYS:
             self.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         else:
             parent.addAction(self)  # so that the shortcut also works in full screen, with no menus
         self.triggered.connect(self._trigger)
+
+    @property
+    def keys(self) -> str:
+        """The shortcut, as this system writes it."""
+        return self.shortcut().toString(QKeySequence.NativeText)
 
     def refresh(self) -> None:
         self.setEnabled(bool(self._enabled()))
@@ -59,19 +62,15 @@ class Command(QAction):
 
 
 class Commands(dict[str, Command]):
-    """One window's commands, by name."""
+    """One window's commands, by their names in `WORDS`."""
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__()
-        self.window = window
-        self._session = session
+        self._window = window
         session.changed.connect(self._refresh)
 
-    def add(self, name: str, *args: Any, **kwargs: Any) -> None:
-        self[name] = Command(self.window, *args, **kwargs)
-
-    def prompt(self, ask: Callable[[QWidget, Session], object]) -> Callable[[], object]:
-        return partial(ask, self.window, self._session)
+    def add(self, name: str, run: Callable[..., Any], **follows: Any) -> None:
+        self[name] = Command(self._window, name, run, **follows)
 
     def _refresh(self) -> None:
         for command in self.values():

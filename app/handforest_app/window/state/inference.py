@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from handforest.segmentation import Segmentation
     from handforest.segmenter import Segmenter
 
-PATIENCE_SECONDS = 0.1  # how long the picture waits for a model that is still getting ready
+PATIENCE_SECONDS = 0.1  # how long the picture waits for its overlay while something compiles
 next_serial = itertools.count().__next__
 
 
@@ -88,8 +88,8 @@ class Inference(threading.Thread):
         self._wanted: tuple[Shot | None, Setup] = None, Setup()
         self._stopping = False
         self._busy_since: float | None = None
-        self._warm = False  # whether the first result, which waits for kernels to load, is in
-        self._lanes: dict[Any, _Lane] = {}
+        self._warm = False  # whether the last picture had a result; a model's first waits for kernels to load
+        self._lanes: dict[Segmenter, _Lane] = {}
 
     @property
     def shot(self) -> Shot | None:
@@ -100,12 +100,14 @@ class Inference(threading.Thread):
         return self._wanted[1]
 
     def submit(self, shot: Shot | None) -> None:
+        """While the model is getting ready, the frame is also shown at once, without an overlay."""
+        since, setup = self._busy_since, self.setup
+        stuck = self.compiling and since and time.perf_counter() - since > PATIENCE_SECONDS
+        if shot and (stuck or (setup.segmenters and not self._warm)):
+            self._publish(_bare(shot, setup))  # first, so that it cannot replace its own overlay
         with self._changed:
-            self._wanted = shot, (setup := self._wanted[1])
+            self._wanted = shot, self._wanted[1]
             self._changed.notify()
-        since = self._busy_since
-        if shot and since and (self.compiling or not self._warm) and shot.at - since > PATIENCE_SECONDS:
-            self._publish(_bare(shot, setup))
 
     def configure(self, setup: Setup) -> None:
         with self._changed:
@@ -140,6 +142,7 @@ class Inference(threading.Thread):
     def _process(self, shot: Shot, setup: Setup) -> Picture:
         segmenters = [each for each in setup.segmenters if fits(each.model.kind, shot.frame)]
         if not segmenters:
+            self._warm, self._lanes = False, {}
             return _bare(shot, setup)
         run = None if setup.layers.alone else shot.run
         kept = {each: lane for each, lane in self._lanes.items() if lane.run is run}

@@ -37,6 +37,8 @@ class LabelBook:
 
     def __init__(self, notices: Notices, jobs: Jobs, preferences: Preferences) -> None:
         self.changed: Event[[]] = Event()
+        self.leaving: Event[[]] = Event()  # the last chance to save to this store
+        self.opened: Event[[]] = Event()
         self.store: LabelStore | None = None
         self.thumbnails: dict[str, np.ndarray | None] = {}  # of each labelled frame; None until it is read
         self._notices = notices
@@ -70,6 +72,7 @@ class LabelBook:
 
     def close(self) -> None:
         if self._default_name:
+            self.leaving.emit()
             self._default_name, self.store, self.thumbnails = "", None, {}
             self._jobs.cancel("thumbnails")
             self.changed.emit()
@@ -116,8 +119,16 @@ class LabelBook:
         self.changed.emit()
 
     def _open(self, store: LabelStore) -> None:
+        self.leaving.emit()
+        unsaved = self._unsaved.copy()  # first, since a write that ends now moves from here to the disk
         names = store.names()
         self.store, self.thumbnails = store, dict.fromkeys(names)
+        for (folder, name), write in unsaved.items():
+            if folder == store.folder and write.labelled:
+                self.thumbnails[name] = self._thumbnail(*write.labelled)
+            elif folder == store.folder:
+                self.thumbnails.pop(name, None)
+        self.opened.emit()
         self.changed.emit()
 
         def read(progress: Progress) -> dict[str, np.ndarray]:

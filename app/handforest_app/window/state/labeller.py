@@ -1,7 +1,8 @@
 """Painting labels on the paused frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from handforest.labelling.sheet import Area, Point, Sheet
 from handforest.labels import PARTS, Part
 from handforest.views import picture
 from handforest_app.window.state.events import Event
+from handforest_app.window.state.inference import Picture
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
 from handforest_app.window.state.notices import Notices
@@ -21,6 +23,8 @@ from handforest_app.window.state.preferences import Preferences
 from handforest_app.window.state.screen import Screen
 
 Tool = Literal["brush", "eraser", "polygon"]
+TOOLS: tuple[Tool, ...] = get_args(Tool)
+LABELS = (Part.HAND, Part.BACKGROUND, *PARTS)
 
 
 @dataclass(eq=False)
@@ -28,9 +32,13 @@ class Page:
     """The frame that is being labelled."""
 
     name: str
-    frame: Frame
+    shown: Picture  # whose overlay it replaces
     backdrop: np.ndarray  # (H, W, 3) uint8: its colour, or its colour-mapped depth
     sheet: Sheet
+
+    @property
+    def frame(self) -> Frame:
+        return self.shown.shot.frame
 
     def draw(self, area: Area = np.s_[:, :]) -> np.ndarray:
         return draw_labels(self.backdrop[area], self.sheet.labels[area], self.sheet.prediction[area])
@@ -47,6 +55,7 @@ class Labeller:
         book: LabelBook,
     ) -> None:
         self.changed: Event[[]] = Event()
+        self.turned: Event[[]] = Event()  # another page, or none, or new pixels all over this one
         self.painted: Event[[Area]] = Event()  # only this area of the page changed
         self.active = False
         self.page: Page | None = None  # open while active and paused on a single pane with a result
@@ -62,8 +71,9 @@ class Labeller:
         self._book = book
         self._pen: Point | None = None
         self._revisited: tuple[Frame, str] | None = None
-        screen.changed.connect(self._follow)
-        player.changed.connect(self._follow)
+        book.leaving.connect(lambda: self._turn_to(None))
+        for event in (screen.changed, player.changed, book.opened):
+            event.connect(self._follow)
 
     @property
     def can_undo(self) -> bool:
@@ -113,7 +123,7 @@ class Labeller:
 
     def close_polygon(self) -> None:
         if self.page and len(self.corners) >= 3:
-            self.page.sheet.polygon(self.corners, self.part, self.clip)
+            self.painted.emit(self.page.sheet.polygon(self.corners, self.part, self.clip))
             self.corners = []
             self._commit_paint()
 
@@ -123,9 +133,7 @@ class Labeller:
 
     def accept(self) -> None:
         """Take the model's word for every pixel that is not painted."""
-        if self.page:
-            self.page.sheet.accept(self.page.sheet.prediction)
-            self._commit()
+        self._edit(lambda sheet: sheet.accept(sheet.prediction))
 
     def grab_cut(self) -> None:
         if not (page := self.page):
@@ -134,8 +142,7 @@ class Labeller:
 
         def apply(proposal: np.ndarray) -> None:
             if self.page is page:
-                page.sheet.accept(proposal)
-                self._commit()
+                self._edit(lambda sheet: sheet.accept(proposal))
 
         self._jobs.start("grabcut", lambda _: grab_cut(page.backdrop, labels), apply, "GrabCut")
 
@@ -143,14 +150,11 @@ class Labeller:
         if self.corners:
             self.corners.pop()
             self.changed.emit()
-        elif self.page:
-            self.page.sheet.undo()
-            self._save()
+        else:
+            self._edit(Sheet.undo)
 
     def redo(self) -> None:
-        if self.page:
-            self.page.sheet.redo()
-            self._save()
+        self._edit(Sheet.redo)
 
     def revisit(self, name: str) -> None:
         frame, _ = self._book.read(name)
@@ -159,26 +163,23 @@ class Labeller:
 
     def delete(self) -> None:
         """Remove the open page from the labelled frames, as one step that can be undone."""
-        if self.page:
-            self.page.sheet.labels[:] = Part.UNKNOWN
-            self.page.sheet.commit()
-            self._save()
+        self._edit(lambda sheet: sheet.labels.fill(Part.UNKNOWN))
 
-    def reopen(self) -> None:
-        """Read the page again, after the folder has changed."""
-        self.page = None
-        self._follow()
+    def _edit(self, change: Callable[[Sheet], None]) -> None:
+        """Make a change that may reach any pixel."""
+        if self.page:
+            change(self.page.sheet)
+            self.page.sheet.commit()
+            self.turned.emit()
+            self._save()
 
     def _commit_paint(self) -> None:
-        if not self._commit() and self.clip and self.part in PARTS and self.tool != "eraser":
-            self._notices.show("clip", "Parts stay inside the hand. Where it was missed, paint Hand first.")
-
-    def _commit(self) -> bool:
-        if changed := bool(self.page and self.page.sheet.commit()):
+        if self.page and self.page.sheet.commit():
             self._save()
-        else:
-            self.changed.emit()
-        return changed
+            return
+        if self.clip and self.part in PARTS and self.tool != "eraser":
+            self._notices.show("clip", "Parts stay inside the hand. Where it was missed, paint Hand first.")
+        self.changed.emit()
 
     def _save(self) -> None:
         if page := self.page:
@@ -194,18 +195,20 @@ class Labeller:
         if not (self.active and shown and result and store) or self._player.playing:
             self._turn_to(None)
             return
+        if self.page and shown is self.page.shown:
+            return
         frame = shown.shot.frame
         backdrop = picture(frame, shown.setup.style)
         if self.page and self.page.frame is frame:
-            self.page.backdrop, self.page.sheet.prediction = backdrop, result.parts
-            self.changed.emit()
+            self.page.shown, self.page.backdrop, self.page.sheet.prediction = shown, backdrop, result.parts
+            self.turned.emit()
             return
         self._turn_to(None)
         try:
             revisited = self._revisited
             name = revisited[1] if revisited and revisited[0] is frame else store.name_of(frame)
             labels = self._book.read(name)[1] if name in self._book.thumbnails else None
-            self._turn_to(Page(name, frame, backdrop, Sheet(result.parts, labels)))
+            self._turn_to(Page(name, shown, backdrop, Sheet(result.parts, labels)))
         except HandforestError as error:
             self._notices.fail("labels", error)
 
@@ -213,4 +216,5 @@ class Labeller:
         if page is not self.page:
             self.release()
             self.page, self.corners = page, []
+            self.turned.emit()
             self.changed.emit()

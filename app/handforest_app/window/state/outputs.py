@@ -83,6 +83,10 @@ class Outputs:
         """Where snapshots and recordings go."""
         return Path(self._preferences.now.capture_folder or platformdirs.user_pictures_path() / "handforest")
 
+    @property
+    def can_export(self) -> bool:
+        return bool(self._player.length and self._tuning.current and "export" not in self._jobs.running)
+
     def new_path(self, suffix: str) -> Path:
         return self.folder / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{suffix}"
 

@@ -64,6 +64,13 @@ class Preferences:
     def set_style(self, **values: Any) -> None:
         self.set(style=self.now.style.model_copy(update=values))
 
+    def change_speed(self, factor: float) -> None:
+        self.set(speed=min(SPEEDS, key=lambda speed: abs(speed - factor * self.now.speed)))
+
+    def change_brush(self, factor: float) -> None:
+        width = round(self.now.brush * factor) + (1 if factor > 1 else -1)  # a thin one must change too
+        self.set(brush=min(max(width, BRUSH_RANGE[0]), BRUSH_RANGE[1]))
+
     def reset(self) -> None:
         self.now = Remembered(**self.now.model_dump(include=PLACES))
         self.changed.emit()

@@ -39,6 +39,7 @@ class Teacher:
         self._book = book
         self._scratch: Path | None = None  # holds taught models until they are kept
         self._warm = False
+        book.leaving.connect(lambda: jobs.cancel("suggest"))  # its frame would be from another source
 
     @property
     def trial(self) -> Choice | None:

@@ -33,6 +33,14 @@ class Choice:
 
         return cls(name, changes, Segmenter(model, **changes), trial)
 
+    def against(self, other: "Choice") -> str:
+        """The model's name, and those of its settings that `other` does not share."""
+        theirs = other.segmenter.settings.model_dump()
+        differing = (
+            f"{name} {_words(value)}" for name, value in self.segmenter.settings if value != theirs[name]
+        )
+        return " · ".join([self.segmenter.model.name, *differing])
+
 
 class Tuning:
     def __init__(self, notices: Notices, jobs: Jobs, preferences: Preferences) -> None:
@@ -118,6 +126,12 @@ class Tuning:
             self.use(choice or self.current, self.pinned)
 
         self._jobs.start("model", load, loaded, "Loading the model")
+
+
+def _words(setting: bool | float | tuple[float, ...]) -> str:
+    if isinstance(setting, tuple):
+        return ", ".join(map(_words, setting))
+    return ("on" if setting else "off") if isinstance(setting, bool) else f"{setting:g}"
 
 
 def _kind_of(frame: Frame) -> str:

@@ -6,9 +6,9 @@ from functools import partial
 from PyQt5.QtWidgets import QMenu, QWidget
 
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit.basics import literal
 from handforest_app.window.state.devices import RESOLUTIONS
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import literal
 
 
 class CameraMenu(QMenu):

@@ -1,12 +1,15 @@
 """One picture, with zoom and pan, and a pointer that the mouse or the arrow keys move."""
 
+import math
 import time
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from PyQt5.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
+from PyQt5.QtCore import QEvent, QPointF, QRect, QRectF, Qt, pyqtSignal
 from PyQt5.QtGui import (
     QColor,
+    QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -21,7 +24,7 @@ from PyQt5.QtGui import (
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from handforest.labelling.sheet import Area, Point
-from handforest_app.window import theme
+from handforest_app.window.kit import theme
 from handforest_app.window.state.viewport import Size, Viewport
 
 BLOCKY_SCALE = 4.0  # from this magnification on, pixels are shown as squares
@@ -48,7 +51,9 @@ class Canvas(QWidget):
     def __init__(self, viewport: Viewport) -> None:
         super().__init__()
         self._viewport = viewport
-        self._bgra = np.zeros((1, 1, 4), np.uint8)
+        self._rgb: np.ndarray = np.zeros((1, 1, 3), np.uint8)
+        self._bgra: dict[int, np.ndarray] = {}  # `_rgb` as it was last painted, by how often it was halved
+        self._caption = ""
         self._marks: Marks | None = None  # None: no tool, so the left button pans
         self._pointer: QPointF | None = None
         self._panning = self._pressing = False
@@ -61,12 +66,17 @@ class Canvas(QWidget):
         viewport.changed.connect(self.update)
 
     def show_image(self, rgb: np.ndarray) -> None:
-        self._bgra = theme.to_bgra(rgb)
+        self._rgb, self._bgra = rgb, {}
         self.update()
 
     def show_area(self, area: Area, rgb: np.ndarray) -> None:
-        if rgb.size:
-            self._bgra[area] = theme.to_bgra(rgb)
+        """Change part of the image, in the array that `show_image` was given."""
+        self._rgb[area], self._bgra = rgb, {}
+        self.update()
+
+    def show_caption(self, caption: str) -> None:
+        if caption != self._caption:
+            self._caption = caption
             self.update()
 
     def show_marks(self, marks: Marks | None) -> None:
@@ -85,15 +95,19 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         start = time.perf_counter()
-        image, transform = theme.wrap(self._bgra), self.frame_to_pane()
+        transform = self.frame_to_pane()
+        frame = QRectF(0, 0, *self._sizes()[0])
+        image = self._image(transform.m22() * self.devicePixelRatioF())
         with QPainter(self) as painter:
-            covered = transform.mapRect(image.rect()).adjusted(1, 1, -1, -1)
+            covered = transform.mapRect(frame).toRect().adjusted(1, 1, -1, -1)
             for margin in (QRegion(self.rect()) - QRegion(covered)).rects():
                 painter.fillRect(margin, theme.colour("stage"))
             painter.setRenderHint(QPainter.SmoothPixmapTransform, transform.m22() < BLOCKY_SCALE)
             painter.setTransform(transform)
-            painter.drawImage(0, 0, image)
+            painter.drawImage(frame, image)
             painter.resetTransform()
+            if self._caption:
+                self._draw_caption(painter, covered & self.rect())
             if self._marks:
                 self._draw_marks(painter, self._marks, transform)
         self.painted.emit(time.perf_counter() - start)
@@ -160,7 +174,17 @@ class Canvas(QWidget):
             self._release()
 
     def _sizes(self) -> tuple[Size, Size]:
-        return (self._bgra.shape[1], self._bgra.shape[0]), (self.width(), self.height())
+        return (self._rgb.shape[1], self._rgb.shape[0]), (self.width(), self.height())
+
+    def _image(self, scale: float) -> QImage:
+        """The image to draw at `scale`. Qt skips pixels when it shrinks by more than half, so halve first."""
+        halvings = min(max(0, int(-math.log2(scale))), int(math.log2(min(self._rgb.shape[:2]))))
+        if halvings not in self._bgra:
+            rgb = self._rgb
+            for _ in range(halvings):
+                rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
+            self._bgra = {halvings: theme.to_bgra(rgb)}
+        return theme.wrap(self._bgra[halvings])
 
     def _pan(self, shift: QPointF) -> None:
         self._viewport.pan((shift.x(), shift.y()), *self._sizes())
@@ -184,6 +208,13 @@ class Canvas(QWidget):
             self.dragged.emit(self._pointed())
         if self._marks:
             self.update()
+
+    def _draw_caption(self, painter: QPainter, picture: QRect) -> None:
+        room, font = picture.adjusted(12, 8, -12, -8), self.fontMetrics()
+        caption = font.elidedText(self._caption, Qt.TextElideMode.ElideRight, room.width())
+        box = QRect(room.topLeft(), font.size(0, caption))
+        painter.fillRect(box.adjusted(-6, -2, 6, 2), theme.colour("stage"))
+        painter.drawText(box, 0, caption)
 
     def _draw_marks(self, painter: QPainter, marks: Marks, transform: QTransform) -> None:
         path = QPainterPath()

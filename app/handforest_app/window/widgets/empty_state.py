@@ -4,10 +4,10 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QIcon
 from PyQt5.QtWidgets import QLabel, QWidget
 
-from handforest_app.window import theme
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import column, push_button, row, text
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import column, push_button, row, text
 
 
 class EmptyState(QWidget):

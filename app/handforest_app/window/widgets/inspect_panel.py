@@ -5,7 +5,6 @@ import numpy as np
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtGui import QPixmap
 from PyQt5.QtWidgets import (
-    QComboBox,
     QLabel,
     QListWidget,
     QListWidgetItem,
@@ -15,13 +14,14 @@ from PyQt5.QtWidgets import (
 )
 
 from handforest.labels import PALETTE
-from handforest_app.window import theme
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import ComboBox, check_box, column, panel, push_button, row, text
+from handforest_app.window.kit.slider import buddy
 from handforest_app.window.state.layers import UNCERTAINTY
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import check_box, column, panel, push_button, row, text
-from handforest_app.window.widgets.slider import buddy
 
+HINT = "Click a pixel to see its patch and the leaves that voted, or use Alt+arrows and Enter."
 PATCH_SIDE = 84
 LEAF_SIDE = 32
 
@@ -33,10 +33,8 @@ class InspectPanel(QWidget):
         self._jobs = session.jobs
         self._channels: list[str] | None = None
         self._shown: object = None
-        self.layer = QComboBox()
+        self.layer = ComboBox()
         self.layer.setMaxVisibleItems(24)
-        self.layer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.layer.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.layer.activated.connect(lambda index: inspector.show(instead=self.layer.itemData(index)))
         self.patch = QLabel()
         self.patch.setFixedSize(PATCH_SIDE, PATCH_SIDE)
@@ -90,7 +88,7 @@ class InspectPanel(QWidget):
     def _summarise(self) -> str:
         point, explanation = self._inspector.point, self._inspector.explanation
         if point is None:
-            return "Click a pixel to see its patch, each tree's path, and the leaves that voted."
+            return HINT
         where = f"Pixel {point[0]}, {point[1]}"
         if explanation:
             return f"{where}\nIts patch reached these {len(explanation.trees)} leaves."

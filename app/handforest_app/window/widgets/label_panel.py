@@ -4,11 +4,20 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QGridLayout, QWidget
 
 from handforest_app.window.commands.command import Commands
-from handforest_app.window.commands.labelling import LABELS, TOOLS
+from handforest_app.window.kit.basics import (
+    check_box,
+    column,
+    panel,
+    push_button,
+    row,
+    scrolling,
+    text,
+    tool_button,
+)
+from handforest_app.window.kit.slider import NamedSlider
+from handforest_app.window.state.labeller import LABELS, TOOLS
 from handforest_app.window.state.preferences import BRUSH_RANGE
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import check_box, panel, push_button, row, text, tool_button
-from handforest_app.window.widgets.slider import NamedSlider
 from handforest_app.window.widgets.strip import Strip
 
 
@@ -42,9 +51,11 @@ class LabelPanel(QWidget):
         self.strip = Strip(session, commands)
         self.teach = push_button(commands["teach"], "primary")
         painting = self.hint, tools, labels, self.brush, check_box(commands["clip"]), helpers, history
-        self.setLayout(
-            panel(*painting, None, self.count, self.strip, push_button(commands["suggest"]), self.teach)
-        )
+        upper = QWidget()
+        upper.setLayout(panel(*painting, None, self.count, self.strip))
+        footer = row(push_button(commands["suggest"]), self.teach, margins=(12, 4, 12, 8))  # always in view
+        footer.setStretch(1, 1)
+        self.setLayout(column(scrolling(upper), footer, spacing=0))
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

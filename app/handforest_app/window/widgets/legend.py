@@ -5,10 +5,10 @@ from PyQt5.QtWidgets import QLabel, QWidget
 
 from handforest.labels import PALETTE, PARTS, Part
 from handforest.views import DEPTH_COLOURS, PROBABILITY_COLOURS
-from handforest_app.window import theme
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import row, text
 from handforest_app.window.state.layers import UNCERTAINTY
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import row, text
 
 SWATCH = 14
 RAMP = 72, 10
@@ -33,9 +33,9 @@ class Legend(QWidget):
         shown: tuple[Part, ...] = ()
         if choice and view == "parts":
             shown = PARTS if choice.segmenter.model.has_parts else (Part.HAND,)
+        forearm = session.labeller.page or (choice and choice.segmenter.settings.forearm)
         for part, entry in self._parts.items():
-            cut_off = choice and part == Part.FOREARM and not choice.segmenter.settings.forearm
-            entry.setVisible(part in shown and not cut_off)
+            entry.setVisible(part in shown and (part != Part.FOREARM or bool(forearm)))
         ends = {"probability": ("Background", "Hand"), UNCERTAINTY: ("Sure", "Unsure")}.get(view)
         self._heat.setVisible(bool(ends))
         for label, end in zip((self._low, self._high), ends or ("", ""), strict=True):

@@ -3,32 +3,26 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from PyQt5.QtCore import QByteArray, Qt, QTimer
+from PyQt5.QtCore import QByteArray, QSize, Qt, QTimer
 from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PyQt5.QtWidgets import QMainWindow, QMessageBox, QWidget
+from PyQt5.QtWidgets import QAbstractButton, QMainWindow, QMessageBox, QWidget
 
 from handforest.errors import HandforestError
-from handforest_app.window.commands import files, labelling, playing, viewing
-from handforest_app.window.commands.command import SHARED_KEYS, Commands
+from handforest_app.window.commands.bindings import bind_commands
+from handforest_app.window.commands.command import SHARED_KEYS
+from handforest_app.window.commands.words import GESTURES, TOPICS
+from handforest_app.window.dialogs.common import confirm
+from handforest_app.window.dialogs.shortcuts import ShortcutsDialog
+from handforest_app.window.kit.basics import resize_within_screen, row
 from handforest_app.window.poster import Poster
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import confirm, row
 from handforest_app.window.widgets.menu_bar import MenuBar
-from handforest_app.window.widgets.shortcuts_dialog import ShortcutsDialog
 from handforest_app.window.widgets.side_bar import SideBar
 from handforest_app.window.widgets.stage import Stage
 from handforest_app.window.widgets.status_bar import StatusBar
 from handforest_app.window.widgets.tool_bar import ToolBar
 
-COMMAND_GROUPS = (
-    files.add_sources,
-    files.add_outputs,
-    playing.add_playing,
-    viewing.add_viewing,
-    labelling.add_painting,
-    labelling.add_teaching,
-)
-SIZE = 1280, 760
+SIZE = QSize(1280, 760)
 ZOOM_STEP = 1.5
 SAVE_DELAY = 500  # milliseconds after the last change of a preference
 
@@ -40,9 +34,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._poster = Poster()
         self.session = session = Session(self._poster.post)
-        self.commands = commands = Commands(self, session)
-        for add in COMMAND_GROUPS:
-            add(commands, session)
+        self.commands = commands = bind_commands(self, session)
         self.stage = Stage(session, commands)
         self.side_bar = SideBar(session, commands)
         self._add_commands()
@@ -55,8 +47,9 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(QWidget())
         self.centralWidget().setLayout(row(self.stage, self.side_bar, spacing=0))
         self.setAcceptDrops(True)
-        room = self.screen().availableGeometry()
-        self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))  # less a title bar
+        resize_within_screen(self, SIZE)
+        if self.size() != SIZE:  # on a small screen, the picture needs all of it
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromBase64(session.preferences.now.geometry.encode()))
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
@@ -75,6 +68,12 @@ class MainWindow(QMainWindow):
             self.session.notices.dismiss()
             self._set_full_screen(False)
             self.stage.focus()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # Qt gives it to buttons only in dialogs
+            focused = self.focusWidget()
+            if isinstance(focused, QAbstractButton):
+                focused.click()
+            elif focused is self.stage.panes.canvas and self.session.teacher.trial:
+                self.stage.verdict.keep.click()
         elif keys.toString() in SHARED_KEYS:
             for command in self.commands.values():
                 if command.shortcut() == keys and command.isEnabled():
@@ -103,31 +102,24 @@ class MainWindow(QMainWindow):
 
     def _add_commands(self) -> None:
         add, canvas = self.commands.add, self.stage.panes.canvas
-        add("zoom in", "&Zoom in", "+ = Ctrl++", "Zoom in", lambda: canvas.zoom_by(ZOOM_STEP))
-        add("zoom out", "Zoom &out", "- Ctrl+-", "Zoom out", lambda: canvas.zoom_by(1 / ZOOM_STEP))
-        add("fit", "&Fit", "F Ctrl+0", "Show the whole frame", self.session.viewport.fit)
-        add(
-            "full screen",
-            "Full &screen",
-            "F11",
-            "Only the picture",
-            self._set_full_screen,
-            checked=self.isFullScreen,
-        )
-        add(
-            "shortcuts",
-            "&Shortcuts",
-            "F1",
-            "List the shortcuts",
-            lambda: ShortcutsDialog(self, self.commands).show(),
-        )
-        add("about", "&About", "", "The version and licence", self._show_about)
-        add("quit", "&Quit", "Ctrl+Q", "Close the window", self.close)
+        add("zoom in", lambda: canvas.zoom_by(ZOOM_STEP))
+        add("zoom out", lambda: canvas.zoom_by(1 / ZOOM_STEP))
+        add("full screen", self._set_full_screen, checked=self.isFullScreen)
+        add("shortcuts", self._show_shortcuts)
+        add("about", self._show_about)
+        add("quit", self.close)
 
     def _set_full_screen(self, on: bool) -> None:
         if on != self.isFullScreen():
             self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
             self.session.changed.emit()
+
+    def _show_shortcuts(self) -> None:
+        topics = {
+            topic: {self.commands[name].keys: words.tip for name, words in entries.items() if words.keys}
+            for topic, entries in TOPICS.items()
+        }
+        ShortcutsDialog(self, {"On the picture": GESTURES} | topics).show()
 
     def _show_about(self) -> None:
         about = f"handforest {version('handforest')}\n\nLabels every hand pixel, live, on an ordinary CPU."

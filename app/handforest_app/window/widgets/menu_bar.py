@@ -4,13 +4,11 @@ from pathlib import Path
 
 from PyQt5.QtWidgets import QMenu, QMenuBar
 
+from handforest.views import VIEWS
 from handforest_app.window.commands.command import Commands
-from handforest_app.window.commands.labelling import LABELS, TOOLS
-from handforest_app.window.commands.viewing import VIEWS
+from handforest_app.window.kit.basics import literal
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import literal
 from handforest_app.window.widgets.camera_menu import CameraMenu
-from handforest_app.window.widgets.side_bar import TABS
 
 # Each menu is groups of commands, with a line between groups.
 MENUS = {
@@ -21,18 +19,18 @@ MENUS = {
     ),
     "&Play": (("play", "back", "forward", "start", "end", "go"), ("slower", "faster", "loop", "sequence")),
     "&View": (
-        tuple(VIEWS),
-        ("on depth", "compare", "usage"),
+        VIEWS,
+        ("on depth", "compare"),
         ("zoom in", "zoom out", "fit", "full screen"),
-        tuple(TABS),
+        ("Tune", "Inspect", "Speed"),
         ("reset",),
     ),
     "&Label": (
+        ("Label",),
         ("undo", "redo"),
-        (*TOOLS, "thinner", "wider"),
-        (*(part.name.lower() for part in LABELS), "clip"),
         ("grabcut", "accept", "delete"),
-        ("suggest", "teach", "labels", "show labels"),
+        ("suggest", "teach"),
+        ("labels", "show labels"),
     ),
     "&Help": (("shortcuts", "about"),),
 }

@@ -3,14 +3,14 @@
 from PyQt5.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt5.QtWidgets import QAction, QFrame, QWidget
 
-from handforest_app.window import theme
-from handforest_app.window.commands.prompts import show_folder
+from handforest_app.window.dialogs.common import show_folder
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import column, row, text, tool_button, yielding
 from handforest_app.window.state.notices import Notice, Notices
-from handforest_app.window.widgets.basics import column, row, text, tool_button, yielding
 
 FADE_MILLISECONDS = 8000
 WIDEST = 620
-TOP = 52  # under the captions
+TOP = 72  # under the legend and the captions
 LONGEST = 400  # characters
 
 

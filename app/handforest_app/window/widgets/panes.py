@@ -1,14 +1,13 @@
-"""The picture, or two side by side, under their captions."""
+"""The picture, or two side by side, under the legend."""
 
 from functools import partial
 
 from PyQt5.QtWidgets import QWidget
 
 from handforest.labelling.sheet import Area, Point
+from handforest_app.window.kit.basics import column, row, text, yielding
 from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.session import Session
-from handforest_app.window.state.tuning import Choice
-from handforest_app.window.widgets.basics import column, row, text, yielding
 from handforest_app.window.widgets.canvas import Canvas, Marks
 from handforest_app.window.widgets.legend import Legend
 
@@ -18,7 +17,6 @@ class Panes(QWidget):
         super().__init__()
         self._session = session
         self.pinned, self.canvas = Canvas(session.viewport), Canvas(session.viewport)
-        self._captions = [yielding(text(role="muted")) for _ in range(2)]
         self.badge = text("Synthetic", "badge")
         self.badge.setToolTip("This scene is rendered, not filmed. The model that labels it is the real one.")
         self.title = yielding(text(role="muted"))
@@ -26,9 +24,8 @@ class Panes(QWidget):
         self.header.setMinimumWidth(1)  # on a small screen the legend gives way
         self.header.setLayout(row(self.badge, self.title, Legend(session), margins=(10, 5, 10, 5), spacing=8))
         self.header.layout().setStretch(1, 1)
-        captions = row(*self._captions, margins=(10, 0, 10, 0), spacing=20)
-        self.setLayout(column(self.header, captions, row(self.pinned, self.canvas, spacing=2), spacing=0))
-        self.layout().setStretch(2, 1)
+        self.setLayout(column(self.header, row(self.pinned, self.canvas, spacing=2), spacing=0))
+        self.layout().setStretch(1, 1)
         self.setFocusProxy(self.canvas)
         self.pinned.hide()
 
@@ -40,8 +37,8 @@ class Panes(QWidget):
         for index, canvas in ((0, self.pinned), (-1, self.canvas)):
             canvas.pressed.connect(partial(self._press, index))
         labeller.painted.connect(self._show_area)
-        labeller.changed.connect(self._show_picture)
-        session.screen.changed.connect(self._show_picture)
+        labeller.turned.connect(self._show_picture)
+        session.screen.changed.connect(self._follow_screen)
         session.changed.connect(self._refresh)
 
     def _press(self, pane: int, point: Point) -> None:
@@ -53,6 +50,10 @@ class Panes(QWidget):
     def _count(self, seconds: float) -> None:
         if picture := self._session.screen.picture:
             self._session.meter.painted(picture, seconds)
+
+    def _follow_screen(self) -> None:
+        if not self._session.labeller.page:  # which follows the screen itself
+            self._show_picture()
 
     def _show_picture(self) -> None:
         picture, page = self._session.screen.picture, self._session.labeller.page
@@ -68,18 +69,14 @@ class Panes(QWidget):
 
     def _refresh(self) -> None:
         session = self._session
-        player, tuning, labeller, inspector = (
-            session.player,
-            session.tuning,
-            session.labeller,
-            session.inspector,
-        )
+        player, tuning = session.player, session.tuning
+        labeller, inspector = session.labeller, session.inspector
         self.badge.setVisible(is_demo(player.spec))
         self.title.setText(player.source.name if player.source and not is_demo(player.spec) else "")
-        names = ("Before", "After") if session.teacher.trial else ("Pinned", "Now")
-        for caption, name, choice in zip(self._captions, names, (tuning.pinned, tuning.current), strict=True):
-            caption.setVisible(bool(tuning.pinned))
-            caption.setText(f"{name}: {_describe(choice)}" if choice else "")
+        left, right = tuning.pinned, tuning.current
+        before, after = ("Before", "After") if session.teacher.trial else ("Pinned", "Now")
+        self.pinned.show_caption(f"{before}: {left.against(right)}" if left and right else "")
+        self.canvas.show_caption(f"{after}: {right.against(left)}" if left and right else "")
         for index, canvas in ((0, self.pinned), (-1, self.canvas)):
             marks = None
             if inspector.active:
@@ -89,12 +86,3 @@ class Panes(QWidget):
                 width = 0 if labeller.tool == "polygon" else session.preferences.now.brush
                 marks = Marks(width, tuple(labeller.corners))
             canvas.show_marks(marks)
-
-
-def _describe(choice: Choice) -> str:
-    settings = choice.segmenter.settings
-    scales = ", ".join(f"{scale:g}" for scale in settings.scales)
-    return (
-        f"{choice.segmenter.model.name} · stride {settings.stride} · scales {scales} · "
-        f"k {settings.k:g} · threshold {settings.threshold:g}"
-    )

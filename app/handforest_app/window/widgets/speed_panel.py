@@ -7,8 +7,8 @@ from PyQt5.QtCore import QTimer
 from PyQt5.QtGui import QShowEvent
 from PyQt5.QtWidgets import QWidget
 
+from handforest_app.window.kit.basics import column
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import column
 
 if TYPE_CHECKING:
     from handforest_app.window.widgets.speed_plots import SpeedPlots

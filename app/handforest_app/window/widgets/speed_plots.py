@@ -6,9 +6,9 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt5.QtWidgets import QGridLayout, QLabel, QWidget
 
+from handforest_app.window.kit.basics import panel, row, text
+from handforest_app.window.kit.plots import SERIES, new_plot
 from handforest_app.window.state.meter import Meter, frame_rate
-from handforest_app.window.widgets.basics import panel, row, text
-from handforest_app.window.widgets.plots import SERIES, new_plot
 
 SECONDS = 10
 LONGEST_GAP = 0.5  # seconds: no line is drawn across a pause
@@ -74,13 +74,12 @@ class SpeedPlots(QWidget):
         names = dict.fromkeys(name for reading in reversed(readings) for name in reading.timings)
         stages = {name: 1e3 * np.array([each.timings.get(name, 0) for each in readings]) for name in names}
         self.stages.show(f"{sum(values.mean() for values in stages.values()):.1f} ms", ages, stages)
-        means = [f"{name} {values.mean():.1f}" for name, values in stages.items()]
+        means = [f"{name} {values.mean():.1f} ms" for name, values in stages.items()]
         for index, entry in enumerate(self._entries):
             _show(entry, means[index] if index < len(means) else "")
 
-        earlier = np.minimum(
-            np.searchsorted(ages, ages[1:] - 1), np.arange(len(ages) - 1)
-        )  # by about a second
+        a_second_before = np.searchsorted(ages, ages[1:] - 1)
+        earlier = np.minimum(a_second_before, np.arange(len(ages) - 1))
         rates = (np.arange(1, len(ages)) - earlier) / (ages[1:] - ages[earlier])
         self.rate.show(f"{frame_rate(readings):.1f} fps", ages[1:], {"rate": rates})
         delays = 1e3 * np.array([reading.delay for reading in readings])

@@ -3,8 +3,8 @@
 from PyQt5.QtWidgets import QFrame, QWidget
 
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit.basics import column
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import column
 from handforest_app.window.widgets.empty_state import EmptyState
 from handforest_app.window.widgets.notice_stack import NoticeStack
 from handforest_app.window.widgets.panes import Panes

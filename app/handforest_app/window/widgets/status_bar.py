@@ -4,9 +4,9 @@ from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit.basics import row, text, tool_button, yielding
 from handforest_app.window.state.meter import frame_rate
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import row, text, tool_button, yielding
 
 INTERVAL = 400  # milliseconds
 LONGEST_TASK = 48  # characters

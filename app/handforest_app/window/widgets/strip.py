@@ -4,10 +4,10 @@ import numpy as np
 from PyQt5.QtCore import QSignalBlocker, QSize, Qt
 from PyQt5.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
-from handforest_app.window import theme
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import row, tool_button
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import row, tool_button
 
 THUMBNAIL = QSize(80, 48)
 NAME = Qt.ItemDataRole.UserRole

@@ -4,9 +4,9 @@ from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtGui import QResizeEvent
 from PyQt5.QtWidgets import QAction, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from handforest_app.window import theme
+from handforest.views import VIEWS
 from handforest_app.window.commands.command import Commands
-from handforest_app.window.commands.viewing import VIEWS
+from handforest_app.window.kit import theme
 
 ROOMY = 960  # in a narrower bar, buttons that have an icon lose their text
 

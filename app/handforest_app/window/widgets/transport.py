@@ -4,12 +4,12 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QResizeEvent
 from PyQt5.QtWidgets import QComboBox, QWidget
 
-from handforest_app.window import theme
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.kit import theme
+from handforest_app.window.kit.basics import row, text, tool_button
+from handforest_app.window.kit.slider import Slider
 from handforest_app.window.state.preferences import SPEEDS
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import row, text, tool_button
-from handforest_app.window.widgets.slider import Slider
 
 ROOMY = 560  # a narrower bar leaves out the time and the speed, to keep a timeline
 

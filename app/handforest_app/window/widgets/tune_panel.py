@@ -1,13 +1,14 @@
 """The model and its live settings."""
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
+from PyQt5.QtWidgets import QCheckBox, QWidget
 
 from handforest.settings import K_RANGE
 from handforest_app.window.commands.command import Commands
+from handforest_app.window.dialogs.common import ask_file
+from handforest_app.window.kit.basics import ComboBox, check_box, column, panel, push_button, text
+from handforest_app.window.kit.slider import NamedSlider, buddy
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import check_box, column, panel, push_button, text
-from handforest_app.window.widgets.slider import NamedSlider, buddy
 
 PYRAMIDS = ("1", "0.7", "1.4", "2", "0.7, 1", "1, 1.4", "0.7, 1, 1.4", "0.5, 1, 2")
 DEPTH_STEP = 0.05  # metres
@@ -21,13 +22,13 @@ class TunePanel(QWidget):
         self._listed: object = None
         self._scales: tuple[float, ...] = ()
         change = session.tuning.set
-        self.model = QComboBox()
-        self.model.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.model = ComboBox()
         self.model.activated.connect(self._choose_model)
-        self.scales = QComboBox()
+        self.scales = ComboBox()
         self.scales.setEditable(True)
+        self.scales.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.scales.setCompleter(None)
-        self.scales.setInsertPolicy(QComboBox.NoInsert)
+        self.scales.setInsertPolicy(ComboBox.NoInsert)
         self.scales.addItems(PYRAMIDS)
         self.scales.activated.connect(self._choose_scales)
         self.scales.lineEdit().editingFinished.connect(self._choose_scales)
@@ -51,8 +52,7 @@ class TunePanel(QWidget):
         self.forearm = QCheckBox("Include the fore&arm")
         self.forearm.setToolTip("Whether the mask goes on past the wrist  (Alt+A)")
         self.forearm.clicked.connect(lambda on: change(forearm=on))
-        for control in (self.model, self.forearm):
-            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.forearm.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
         tip = "The sizes at which the forest looks, as factors. More are steadier and slower"
         scales = column(buddy("S&cales", self.scales, tip), self.scales, spacing=3)
@@ -108,9 +108,10 @@ class TunePanel(QWidget):
             self.model.setCurrentIndex(self.model.findData(choice.name) if choice else -1)
 
     def _choose_model(self, index: int) -> None:
-        name = self.model.itemData(index) or QFileDialog.getOpenFileName(self, "Open a model")[0]
-        if name:
-            self._session.tuning.choose(name)
+        from handforest.model.store import SUFFIX
+
+        if name := self.model.itemData(index) or ask_file(self, "Open a model", "", "Models", {SUFFIX}):
+            self._session.tuning.choose(str(name))
         self._refresh()
 
     def _choose_scales(self) -> None:

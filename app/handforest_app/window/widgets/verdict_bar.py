@@ -3,9 +3,10 @@
 from PyQt5.QtWidgets import QFrame, QLineEdit, QPushButton
 
 from handforest.errors import HandforestError
+from handforest_app.window.dialogs.common import confirm
+from handforest_app.window.kit.basics import row
+from handforest_app.window.kit.slider import buddy
 from handforest_app.window.state.session import Session
-from handforest_app.window.widgets.basics import confirm, row
-from handforest_app.window.widgets.slider import buddy
 
 
 class VerdictBar(QFrame):

@@ -8,7 +8,7 @@ from string import Template
 import cv2
 import numpy as np
 from PyQt5.QtCore import Qt
-from PyQt5.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
+from PyQt5.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPen, QPixmap
 from PyQt5.QtSvg import QSvgRenderer
 from PyQt5.QtWidgets import QApplication
 
@@ -51,7 +51,7 @@ def apply_theme(app: QApplication) -> None:
     app.setStyle("Fusion")
     app.setPalette(palette)
     sheet = Template((_ASSETS / "theme.qss").read_text("utf-8"))
-    app.setStyleSheet(sheet.substitute(COLOURS, check=(_ASSETS / "check.svg").as_posix()))
+    app.setStyleSheet(sheet.substitute(COLOURS, assets=_ASSETS.as_posix()))
     app.setWindowIcon(logo())
 
 
@@ -63,17 +63,24 @@ def logo() -> QIcon:
 
 
 def icon(name: str) -> QIcon:
-    pixmap = _clear_pixmap(_ICON_PIXELS)
-    with QPainter(pixmap) as painter:
-        QSvgRenderer(_icon_sheet()).render(painter, name)
-    return QIcon(pixmap)
+    """The drawing of this name in icons.svg, or an empty icon if it has none."""
+    picture, sheet = QIcon(), _icon_sheet()
+    if not sheet.elementExists(name):
+        return picture
+    for mode, opacity in ((QIcon.Normal, 1.0), (QIcon.Disabled, 0.35)):
+        pixmap = _clear_pixmap(_ICON_PIXELS)
+        with QPainter(pixmap) as painter:
+            painter.setOpacity(opacity)
+            sheet.render(painter, name)
+        picture.addPixmap(pixmap, mode)
+    return picture
 
 
 def swatch(rgb: np.ndarray) -> QIcon:
     pixmap = _clear_pixmap(_ICON_PIXELS)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setPen(QPen(QColor(255, 255, 255, 90), 4))  # so that a dark colour shows
         painter.setBrush(QColor(*rgb.tolist()))
         painter.drawEllipse(pixmap.rect().adjusted(8, 8, -8, -8))
     return QIcon(pixmap)
@@ -102,8 +109,8 @@ def untinted(pixmap: QPixmap) -> QIcon:
 
 
 @cache
-def _icon_sheet() -> bytes:
-    return (_ASSETS / "icons.svg").read_bytes()
+def _icon_sheet() -> QSvgRenderer:
+    return QSvgRenderer((_ASSETS / "icons.svg").read_bytes())
 
 
 def _clear_pixmap(side: int) -> QPixmap:

@@ -2,24 +2,42 @@
 
 from typing import TypeAlias
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QSize, Qt
+from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QAction,
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
-    QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
+from handforest_app.window.kit import theme
+
 Item: TypeAlias = QWidget | QLayout | None  # None is a stretch
+TITLE_BAR = 32  # pixels, which Qt cannot know before a window is shown
+
+
+class ComboBox(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, Space still means play
+        self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # on a small screen, the wheel is scrolling the side bar past this
 
 
 def text(content: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -37,13 +55,8 @@ def literal(name: str) -> str:
     return name.replace("&", "&&")
 
 
-def confirm(parent: QWidget, question: str) -> bool:
-    box = QMessageBox(
-        QMessageBox.Warning, "handforest", question, QMessageBox.Yes | QMessageBox.Cancel, parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(QMessageBox.Cancel)
-    return box.exec() == QMessageBox.Yes
+def resize_within_screen(window: QWidget, size: QSize) -> None:
+    window.resize(size.boundedTo(window.screen().availableSize() - QSize(0, TITLE_BAR)))
 
 
 def yielding(label: QLabel) -> QLabel:
@@ -78,6 +91,24 @@ def check_box(action: QAction) -> QCheckBox:
     return box
 
 
+def table(name: str) -> QTreeWidget:
+    """Rows of a term and what it means."""
+    rows = QTreeWidget()
+    rows.setAccessibleName(name)
+    rows.setColumnCount(2)
+    rows.setHeaderHidden(True)
+    rows.setRootIsDecorated(False)
+    rows.setItemsExpandable(False)
+    rows.header().setSectionResizeMode(0, QHeaderView.ResizeToContents)
+    return rows
+
+
+def table_row(parent: QTreeWidget | QTreeWidgetItem, term: str, meaning: str = "") -> QTreeWidgetItem:
+    item = QTreeWidgetItem(parent, [term, meaning])
+    item.setForeground(1, theme.colour("muted"))
+    return item
+
+
 def row(*items: Item, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 6) -> QBoxLayout:
     return _fill(QHBoxLayout(), items, margins, spacing)
 
@@ -89,6 +120,16 @@ def column(*items: Item, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spac
 def panel(*items: Item) -> QBoxLayout:
     """The layout of one tab of the side bar."""
     return column(*items, margins=(12, 10, 12, 10), spacing=8)
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    """`widget`, with a scroll bar when it is too tall for its place."""
+    area = QScrollArea()
+    area.setWidget(widget)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QScrollArea.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
 
 
 def _label(action: QAction) -> str:

@@ -6,7 +6,7 @@ sip crashes if one thread loads a Qt module while another handles an event.
 
 import pyqtgraph as pg
 
-from handforest_app.window import theme
+from handforest_app.window.kit import theme
 
 # Okabe and Ito's colour-blind-safe set.
 SERIES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#0072b2", "#bbbbbb")

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PyQt5.QtCore import QSignalBlocker, Qt
-from PyQt5.QtGui import QMouseEvent
+from PyQt5.QtGui import QMouseEvent, QWheelEvent
 from PyQt5.QtWidgets import QLabel, QSlider, QStyle, QWidget
 
-from handforest_app.window.widgets.basics import column, row, text
+from handforest_app.window.kit.basics import column, row, text
 
 HANDLE = 14  # pixels, as in theme.qss
 
@@ -22,6 +22,9 @@ class Slider(QSlider):
             self.setRange(low, high)
             if not self.isSliderDown():
                 self.setValue(value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # on a small screen, the wheel is scrolling the side bar past this
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

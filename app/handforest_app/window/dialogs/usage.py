@@ -4,32 +4,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PyQt5.QtCore import QSize
+from PyQt5.QtWidgets import QWidget
 
 from handforest.views import PROBABILITY_COLOURS
-from handforest_app.window.widgets.basics import column, row, text
-from handforest_app.window.widgets.plots import SERIES, new_plot
+from handforest_app.window.dialogs.common import Dialog
+from handforest_app.window.kit.basics import column, row, text
+from handforest_app.window.kit.plots import SERIES, new_plot
 
 if TYPE_CHECKING:
     from handforest.inspection import Usage
 
 
-class UsageDialog(QDialog):
+class UsageDialog(Dialog):
     def __init__(self, parent: QWidget, name: str, usage: "Usage") -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"Feature usage of {name}")
-        self.resize(min(860, parent.width()), min(500, parent.height()))
+        super().__init__(parent, f"Feature usage of {name}", QSize(860, 500))
+        counts = np.log1p(usage.positions)  # the centre alone may outweigh all the rest
+        levels, colours = (0, max(1, counts.max())), PROBABILITY_COLOURS[:, 0]
         positions = new_plot()
-        positions.addItem(
-            pg.ImageItem(
-                usage.positions.astype(float),
-                axisOrder="row-major",
-                levels=(0, max(1, usage.positions.max())),
-                lut=PROBABILITY_COLOURS[:, 0],
-            )
-        )
+        positions.addItem(pg.ImageItem(counts, axisOrder="row-major", levels=levels, lut=colours))
         positions.setAspectLocked()
         positions.invertY()
         for side in ("left", "bottom"):
@@ -37,15 +30,13 @@ class UsageDialog(QDialog):
         left = column(
             text("By kind, in %", "heading"),
             _bars(usage.kinds),
-            text("By position in the patch; brighter is more", "heading"),
+            text("By position in the patch, on a log scale", "heading"),
             positions,
         )
         left.setStretch(1, 1)
         left.setStretch(3, 2)
         right = column(text("By channel, in %", "heading"), _bars(usage.channels))
-        buttons = QDialogButtonBox(QDialogButtonBox.Close)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(row(left, right, spacing=16), buttons, margins=(14, 8, 14, 12)))
+        self.fill(row(left, right, spacing=16))
 
 
 def _bars(counts: dict[str, int]) -> pg.PlotWidget:

@@ -2,27 +2,22 @@
 
 from pathlib import Path
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
+from PyQt5.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QWidget
 
+from handforest_app.window.dialogs.common import Dialog
 from handforest_app.window.state.session import Session
 
 
-class DepthDialog(QDialog):
+class DepthDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, folder: Path) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Depth images")
+        super().__init__(parent, "Depth images")
         self.unit, self.focal = _number(" mm", 4), _number(" pixels", 2)
         self.packed = QCheckBox("Depth is &packed into RGB, as in the NYU dataset")
-        buttons = QDialogButtonBox(QDialogButtonBox.Open | QDialogButtonBox.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
+        form = QFormLayout()
         form.addRow("One &unit is", self.unit)
         form.addRow("&Focal length", self.focal)
         form.addRow(self.packed)
-        form.addRow(buttons)
+        self.fill(form, action="&Open")
 
         def open_folder() -> None:
             unit, focal = self.unit.value() / 1000 or None, self.focal.value() or None

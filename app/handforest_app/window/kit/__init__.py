@@ -1,0 +1,1 @@
+"""The theme, and the plain controls that widgets and dialogs are built from."""
