@@ -12,7 +12,7 @@ RGB = np.full((4, 6, 3), 100, np.uint8)
 PARTS = np.zeros((4, 6), np.uint8)
 PARTS[1, 1], PARTS[2, 3], PARTS[2, 2] = Part.THUMB, Part.PALM, Part.FOREARM
 MASK = (PARTS > 0) & (PARTS != Part.FOREARM)
-RESULT = SimpleNamespace(parts=PARTS, mask=MASK, probability=MASK.astype(np.float32))
+RESULT = SimpleNamespace(parts=PARTS, mask=MASK, probability_levels=MASK * np.uint8(255))
 FRAME = Frame(0, 0.0, RGB)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -82,7 +83,7 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
     levels = thread_map(label_level, [scale_size(region.size, scale, forest.shrink) for scale in scales])
     start = time.perf_counter()
     probability = average_scales([level.probability for level in levels])
-    tile = Tile(region.box, probability, find_parts, region.allowed)
+    tile = Tile(region.box, probability, cache(find_parts), region.allowed)
     if region.cleans:
         cleaned, parts = region.clean(probability, find_parts(), settings.threshold)
         tile = Tile(region.box, cleaned, lambda: parts, region.allowed)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from handforest.errors import InputError, ModelError
+from handforest.features.resample import preview
 from handforest.files import StrPath
 from handforest.frames import Depth, Frame, as_rgb
 from handforest.hands import Tracker
@@ -31,6 +32,7 @@ class _Located(NamedTuple):
     picture: np.ndarray | Depth
     regions: list[Region]
     seconds: float
+    preview: np.ndarray | None = None  # in a stream of colour
     followed: bool = False  # whether the regions were carried over from an earlier frame
 
 
@@ -60,10 +62,7 @@ class Segmenter:
 
     def __call__(self, image: Image) -> Segmentation:
         """Label one (H, W, 3) uint8 RGB array, `Depth` or `Frame`. No state is kept, so threads may share."""
-        picture = self.picture(image)
-        start = time.perf_counter()
-        regions = self.model.method.regions(picture, self.settings)
-        return self._label(_Located(picture, regions, time.perf_counter() - start))
+        return self._label(self._locate(self.picture(image)))
 
     def stream(self, frames: Iterable[Image]) -> Iterator[Segmentation]:
         """Label consecutive frames, steadily, and give each hand an id that lasts.
@@ -108,6 +107,11 @@ class Segmenter:
             )
         return as_rgb(rgb)
 
+    def _locate(self, picture: np.ndarray | Depth) -> _Located:
+        start = time.perf_counter()
+        regions = self.model.method.regions(picture, self.settings)
+        return _Located(picture, regions, time.perf_counter() - start)
+
     def _label(self, located: _Located) -> Segmentation:
         picture, watch = located.picture, Stopwatch()
         label = partial(label_region, self.model.forest, settings=self.settings, watch=watch)
@@ -138,17 +142,19 @@ class Stream:
     def _locate(self, image: Image) -> _Located:
         segmenter, method = self._segmenter, self._segmenter.model.method
         picture, start = segmenter.picture(image), time.perf_counter()
+        if isinstance(picture, Depth):
+            return segmenter._locate(picture)
         index = image.index if isinstance(image, Frame) else self._next_index
         last = self._sighting if index == self._next_index and index % method.period else None
         self._next_index = index + 1
-        regions, self._sighting = method.follow(picture, segmenter.settings, last)
-        return _Located(
-            picture, regions, time.perf_counter() - start, last is not None and last is self._sighting
-        )
+        small = preview(picture)
+        regions, self._sighting = method.follow(picture, small, segmenter.settings, last)
+        followed = last is not None and last is self._sighting
+        return _Located(picture, regions, time.perf_counter() - start, small, followed)
 
     def _finish(self, located: _Located) -> Segmentation:
         result = self._segmenter._label(located)
-        if not isinstance(located.picture, Depth):
-            result = self._steadier.steady(located.picture, result, located.followed)
+        if located.preview is not None:
+            result = self._steadier.steady(located.preview, result, located.followed)
         result.hands = self._tracker.assign(result.hands)
         return result

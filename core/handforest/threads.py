@@ -56,8 +56,10 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
     others = []
     try:
         others = [_pool.submit(work) for _ in range(min(_count, len(items)) - 1)]
+        work_alone()
         work()
     finally:
+        _local.alone = False
         _busy.release()
         failures = [other.exception() for other in others if not other.cancel()]  # waits for them
     for failure in filter(None, failures):

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from pydantic import Field
 
+from handforest.boxes import Box
 from handforest.frames import Depth, Frame
 from handforest.labels import PALETTE, Part
 from handforest.schema import Schema
@@ -24,6 +25,7 @@ def _colour_map(code: int) -> np.ndarray:
 
 
 PROBABILITY_COLOURS = _colour_map(cv2.COLORMAP_INFERNO)
+PROBABILITY_COLOURS[0] = 0
 DEPTH_COLOURS = _colour_map(cv2.COLORMAP_BONE)  # muted, so that the parts' colours stand out on it
 DEPTH_COLOURS[0] = 0
 _PART_COLOURS = PALETTE[:, None].copy()
@@ -48,22 +50,32 @@ def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndar
     if result is None:
         return below.copy()
     if style.view == "probability":
-        heat = cv2.applyColorMap(probability_levels(result), PROBABILITY_COLOURS)
-        return cv2.addWeighted(heat, style.opacity, below, 1 - style.opacity, 0, dst=heat)
+        canvas = cv2.convertScaleAbs(below, alpha=1 - style.opacity)
+        box = _bounds(result.probability_levels)
+        if canvas[box].size:
+            canvas[box] = _tinted(below[box], result.probability_levels[box], PROBABILITY_COLOURS, style)
+        return canvas
 
     canvas = _filled(below.shape, style.backdrop) if style.view == "cutout" else below.copy()
     mask = result.mask.view(np.uint8)
-    x, y, width, height = cv2.boundingRect(mask)
-    if width:
-        box = np.s_[y : y + height, x : x + width]
-        hand = below[box]
-        if style.view != "cutout":
-            tint = cv2.applyColorMap(
-                result.parts[box], _PART_COLOURS if style.view == "parts" else _MASK_COLOURS
-            )
-            hand = cv2.addWeighted(tint, style.opacity, hand, 1 - style.opacity, 0, dst=tint)
+    box = _bounds(mask)
+    if (hand := below[box]).size:
+        if style.view == "parts":
+            hand = _tinted(hand, result.parts[box], _PART_COLOURS, style)
+        elif style.view == "mask":
+            hand = _tinted(hand, mask[box], _MASK_COLOURS, style)
         cv2.copyTo(hand, mask[box], canvas[box])
     return canvas
+
+
+def _bounds(plane: np.ndarray) -> tuple[slice, slice]:
+    """The rows and columns that hold all that is not 0."""
+    return Box(*cv2.boundingRect(plane)).slices
+
+
+def _tinted(rgb: np.ndarray, indices: np.ndarray, colours: np.ndarray, style: Style) -> np.ndarray:
+    tint = cv2.applyColorMap(indices, colours)
+    return cv2.addWeighted(tint, style.opacity, rgb, 1 - style.opacity, 0, dst=tint)
 
 
 def picture(frame: Frame, style: Style) -> np.ndarray:
@@ -83,11 +95,6 @@ def colour_depth(depth: Depth, near: float, far: float) -> np.ndarray:
     return cv2.applyColorMap(levels, DEPTH_COLOURS)
 
 
-def probability_levels(result: "Segmentation") -> np.ndarray:
-    """The probability of hand as (H, W) uint8, where 255 is certain."""
-    return cv2.convertScaleAbs(result.probability, alpha=255)
-
-
 def matte(result: "Segmentation") -> np.ndarray:
     """The mask as (H, W) uint8: 255 on hands and 0 elsewhere."""
     return result.mask.view(np.uint8) * np.uint8(255)
@@ -95,8 +102,11 @@ def matte(result: "Segmentation") -> np.ndarray:
 
 def cutout(frame: Frame, result: "Segmentation", style: Style) -> np.ndarray:
     """The hands as (H, W, 4) uint8 RGBA. All else is clear black, so the scene cannot be recovered."""
-    rgba = cv2.cvtColor(picture(frame, style), cv2.COLOR_RGB2RGBA)
-    return cv2.copyTo(rgba, result.mask.view(np.uint8), np.zeros_like(rgba))
+    mask = result.mask.view(np.uint8)
+    rgba, box = np.zeros((*mask.shape, 4), np.uint8), _bounds(mask)
+    if rgba[box].size:
+        cv2.copyTo(cv2.cvtColor(picture(frame, style)[box], cv2.COLOR_RGB2RGBA), mask[box], rgba[box])
+    return rgba
 
 
 def _filled(shape: tuple[int, ...], colour: tuple[int, int, int]) -> np.ndarray:

@@ -7,12 +7,11 @@ import cv2
 import numpy as np
 
 from handforest.boxes import Box
-from handforest.features.resample import scale_size
 
-_AREA = 128 * 72  # pixels of the pictures that are compared
-_LEAST_SIDE = 32  # OpenCV's flow refuses smaller ones
+_LEAST_SIDE = 32  # of a thumbnail; OpenCV's flow refuses smaller ones
 _MOST_ERROR = 9.0  # mean grey levels by which a carried hand may differ from the frame
 _MOST_MOVE = 2.0  # cells; a hand that moved farther may have left its view
+_RELATIVE = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
 
 _local = threading.local()
 
@@ -33,11 +32,10 @@ class Sighting(NamedTuple):
     views: list[View]
 
 
-def thumbnail(rgb: np.ndarray) -> np.ndarray:
-    height, width = rgb.shape[:2]
-    size = scale_size((width, height), (_AREA / (width * height)) ** 0.5, 8)
-    size = min(max(size[0], _LEAST_SIDE), 256), min(max(size[1], _LEAST_SIDE), 256)
-    return cv2.resize(cv2.cvtColor(cv2.resize(rgb, scale_size(size, 2)), cv2.COLOR_RGB2GRAY), size)
+def thumbnail(preview: np.ndarray) -> np.ndarray:
+    """The grey picture, half the size of a frame's `preview`, on which flow is found."""
+    height, width = (max(side // 2, _LEAST_SIDE) for side in preview.shape[:2])
+    return cv2.resize(cv2.cvtColor(preview, cv2.COLOR_RGB2GRAY), (width, height))
 
 
 def carry(sighting: Sighting, now: np.ndarray) -> list[View] | None:
@@ -47,12 +45,9 @@ def carry(sighting: Sighting, now: np.ndarray) -> list[View] | None:
         return []
     flow = _flow().calc(now, sighting.thumbnail, None)  # type: ignore[call-overload]
     error = cv2.absdiff(now, cv2.remap(sighting.thumbnail, flow, None, _RELATIVE, None, cv2.BORDER_REPLICATE))
-    field = np.dstack([flow, error])
+    field = cv2.merge([flow, error.astype(np.float32)])
     carried = [_carry_view(view, field, sighting.shape) for view in views]
     return None if None in carried else [view for view in carried if view]
-
-
-_RELATIVE = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
 
 
 def _carry_view(view: View, field: np.ndarray, shape: tuple[int, ...]) -> View | None:
@@ -70,7 +65,7 @@ def _carry_view(view: View, field: np.ndarray, shape: tuple[int, ...]) -> View |
         dx, dy, error = (weights @ field[box.slices].reshape(-1, 3) / weights.sum()).tolist()
         if not (error < _MOST_ERROR and max(abs(dx), abs(dy)) < _MOST_MOVE):
             return None
-        hands.append(box.union(box._replace(x=box.x - round(dx), y=box.y - round(dy))).grown(0, grid))
+        hands.append(box.union(box.moved(-round(dx), -round(dy))).grown(0, grid))
     return View(view.box, maps.clip(0, 1), hands)
 
 
@@ -79,4 +74,5 @@ def _flow() -> cv2.DISOpticalFlow:
     if not hasattr(_local, "flow"):
         _local.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         _local.flow.setFinestScale(1)
+        _local.flow.setPatchStride(6)
     return _local.flow

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from handforest.boxes import Box
+from handforest.boxes import Box, merged
 from handforest.errors import ModelError
 from handforest.features.resample import scale_size
 from handforest.locating.follow import Sighting, View, carry, thumbnail
@@ -18,6 +18,7 @@ from handforest.locating.network import CELL, Network, input_size
 from handforest.locating.zoomed import CHANNELS, ZoomedHand
 from handforest.schema import Schema
 from handforest.settings import Settings
+from handforest.threads import thread_map
 
 _FAINT = 0.1  # cells above this probability hint at a hand, and its box spans them
 _SURE = 0.4  # a hint with a cell above this is a hand
@@ -57,9 +58,9 @@ class Located(Method):
         return self._regions(image, self.views(image))
 
     def follow(
-        self, image: np.ndarray, settings: Settings, sighting: Sighting | None
+        self, image: np.ndarray, preview: np.ndarray, settings: Settings, sighting: Sighting | None
     ) -> tuple[list[Region], Sighting]:
-        now = thumbnail(image)
+        now = thumbnail(preview)
         if sighting and sighting.shape == image.shape and (views := carry(sighting, now)) is not None:
             return self._regions(image, views), sighting
         sighting = Sighting(image.shape, now, self.views(image))
@@ -78,27 +79,25 @@ class Located(Method):
         whole = View(Box(0, 0, rgb.shape[1], rgb.shape[0]), self.look(rgb, area), [])
         for box in found:
             whole.maps[0, *box.mapped(rgb.shape, Box(0, 0, *whole.maps.shape[:0:-1])).slices] = 0
-        views = [whole]
-        for cells in hand_boxes(whole.maps[0], _FAINT):
-            is_sure = whole.maps[0, *cells.slices].max() > sure
-            if closer := self._look_closer(rgb, whole, cells, is_sure):
-                views.append(closer)
-            elif is_sure:
-                whole.hands.append(cells)
-        return views
+        hints = [(box, whole.maps[0, *box.slices].max() > sure) for box in hand_boxes(whole.maps[0], _FAINT)]
+        small = [hint for hint in hints if self._is_small(hint[0].grown(_CONTEXT, whole.maps.shape[1:]))]
+        closer = dict(
+            zip(small, thread_map(lambda hint: self._look_closer(rgb, whole, *hint), small), strict=True)
+        )
+        whole.hands.extend(cells for cells, is_sure in hints if is_sure and not closer.get((cells, is_sure)))
+        return [whole, *filter(None, closer.values())]
+
+    def _is_small(self, cells: Box) -> bool:
+        return cells.area * (CELL * _LEAST_GAIN) ** 2 <= self.zoom.closer_area
 
     def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box, is_sure: bool) -> View | None:
         """Run the locator again on a hand so small that its fingers fall between the cells."""
         grid = whole.maps.shape[1:]
         around = cells.grown(_CONTEXT, grid)
-        if around.area * (CELL * _LEAST_GAIN) ** 2 > self.zoom.closer_area:
-            return None
         box = around.mapped(grid, whole.box)
         maps = self.look(rgb[box.slices], self.zoom.closer_area)
         closer_grid = Box(0, 0, *maps.shape[:0:-1])
-        own = cells._replace(x=cells.x - around.x, y=cells.y - around.y).mapped(
-            around.size[::-1], closer_grid
-        )
+        own = cells.moved(-around.x, -around.y).mapped(around.size[::-1], closer_grid)
         if is_sure:
             first = np.array([cv2.resize(plane, closer_grid.size) for plane in whole.maps[:, *around.slices]])
             if maps[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
@@ -146,12 +145,7 @@ def hand_boxes(chance: np.ndarray, peak: float, within: Box | None = None) -> li
     within = within or Box(0, 0, *chance.shape[::-1])
     searched = chance[within.slices]
     _, pieces, stats, _ = cv2.connectedComponentsWithStats((searched > _FAINT).view(np.uint8))
-    boxes: list[Box] = []
-    for piece in sorted(set(pieces[searched > peak].tolist())):
-        x, y, width, height, _ = stats[piece].tolist()
-        box = Box(within.x + x, within.y + y, width, height).grown(1, chance.shape)
-        while other := next((b for b in boxes if b.union(box).area <= b.area + box.area), None):
-            boxes.remove(other)  # one region costs less than these two
-            box = box.union(other)
-        boxes.append(box)
-    return boxes
+    peaked = sorted(set(pieces[searched > peak].tolist()))
+    return merged(
+        Box(*box).moved(within.x, within.y).grown(1, chance.shape) for box in stats[peaked, :4].tolist()
+    )

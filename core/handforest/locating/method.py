@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from handforest.boxes import Box as Box
+from handforest.boxes import Box
 from handforest.features.resample import Size
 from handforest.frames import Kind
 from handforest.settings import Settings
@@ -53,8 +53,10 @@ class Method(ABC):
     def regions(self, image: Any, settings: Settings) -> list[Region]:
         """Locate in an RGB array or, for a method of kind depth, a `Depth`."""
 
-    def follow(self, image: Any, settings: Settings, sighting: Any) -> tuple[list[Region], Any]:
-        """`regions` for a stream. `sighting` is what it last returned, or `None` to start afresh."""
+    def follow(
+        self, image: Any, preview: np.ndarray, settings: Settings, sighting: Any
+    ) -> tuple[list[Region], Any]:
+        """`regions` for a colour stream. `sighting` is what it last returned, or `None` to start afresh."""
         return self.regions(image, settings), None
 
     @abstractmethod

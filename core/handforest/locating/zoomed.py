@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
+from numba import njit
 
 from handforest.boxes import Box
 from handforest.features.likelihood import colour_likelihood, guided_filter
 from handforest.features.luv import luv_channels
-from handforest.features.resample import Size, pad, resize
+from handforest.features.resample import Size, enlarge, pad, resize
 from handforest.labels import PARTS
 from handforest.locating.method import Region
 
@@ -24,7 +24,6 @@ CHANNELS = (
 LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
 _RADII = (2, 6)
 _FAINTEST = 12  # of 255
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(eq=False)
@@ -40,14 +39,24 @@ class ZoomedHand(Region):
         stack[0] = 0
         luv, guess = stack[LUV.start : LUV.stop], stack[GUESS]
         luv_channels(pad(resize(self.rgb, inner), margin), luv)
-        for coarse, channel in zip(self.maps, stack[GUESS : PART_MAPS.stop], strict=True):
-            pad(cv2.resize(coarse, inner), margin, channel)
+        enlarge(self.maps, margin, stack[GUESS : PART_MAPS.stop])
         colour_likelihood(luv.reshape(3, -1), guess.ravel(), stack[LIKELIHOOD].ravel())
         guided_filter(luv, guess, _RADII, stack[GUIDED.start : GUIDED.stop])
         return stack
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
         """Leave out the corners of the box that are far from any sign of a hand."""
-        grid = self.maps.shape[1:]
-        signs = cv2.dilate(self.maps[0], _CROSS) > _FAINTEST
-        return centres[signs[centres[:, 0] * grid[0] // size[1], centres[:, 1] * grid[1] // size[0]]]
+        return _near_signs(self.maps[0], centres, *size)
+
+
+@njit(nogil=True, cache=True)
+def _near_signs(guess: np.ndarray, centres: np.ndarray, width: int, height: int) -> np.ndarray:
+    """The centres whose cell of `guess`, or one of the four beside it, is above the faintest."""
+    rows, columns = guess.shape
+    kept, n_kept = np.empty_like(centres), 0
+    for i in range(len(centres)):
+        y, x = centres[i, 0] * rows // height, centres[i, 1] * columns // width
+        across = max(guess[y, max(x - 1, 0)], guess[y, x], guess[y, min(x + 1, columns - 1)])
+        kept[n_kept, 0], kept[n_kept, 1] = centres[i, 0], centres[i, 1]
+        n_kept += max(across, guess[max(y - 1, 0), x], guess[min(y + 1, rows - 1), x]) > _FAINTEST
+    return kept[:n_kept]
