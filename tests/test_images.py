@@ -86,3 +86,9 @@ def test_bad_images_are_named(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(SourceError, match=f"{name}: .*{cause}"):
             read_image(tmp_path / name)
+
+
+def test_floating_point_depth_is_not_read_as_a_white_picture(tmp_path):
+    Image.fromarray(np.full((4, 4), 1.5, np.float32)).save(tmp_path / "metres.tif")
+    with pytest.raises(SourceError, match="floating-point values pass 1"):
+        read_image(tmp_path / "metres.tif")

@@ -23,6 +23,12 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def expand_home(path: StrPath) -> Path:
+    """`~/clip.mp4` is in the home folder, but `~clip.mp4` is a name, on which pathlib would raise."""
+    path = Path(path)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def user_folder() -> Path:
     """Where the user's models, labels and settings are kept."""
     return Path(os.environ.get("HANDFOREST_HOME") or platformdirs.user_data_path("handforest", False))

@@ -15,8 +15,8 @@ from handforest.errors import InputError, SourceError
 from handforest.frames import check_size
 
 IMAGE_SUFFIXES = frozenset({
-    ".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff",
-    ".webp",
+    ".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png",
+    ".ppm", ".tif", ".tiff", ".webp",
 })  # fmt: skip
 
 pillow_heif.register_heif_opener()
@@ -68,6 +68,8 @@ def read_image(path: Path) -> np.ndarray:
     """The picture as a viewer shows it: upright (H, W, 3) uint8 sRGB. Alpha is dropped."""
     with open_image(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
+        if image.mode == "F" and (np.asarray(image) > 1).any():  # such as depth, which would come out white
+            raise SourceError(f"{path}: its floating-point values pass 1, so it is not a picture")
         return np.array(_to_srgb(image))
 
 

@@ -19,7 +19,7 @@ def command(
     frames: Annotated[int, typer.Option(min=1, help="With --dataset: how many frames to render.")] = 60,
     seed: Annotated[int, typer.Option(min=0, help="With --dataset: which scenes to render.")] = 0,
 ) -> None:
-    """Play a synthetic scene, in depth and colour, through the real pipeline."""
+    """Play a synthetic scene. It has depth and colour, and goes through the real pipeline."""
     if dataset is None:
         window.command("demo", model, settings={}, reading={})
         return

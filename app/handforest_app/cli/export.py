@@ -18,12 +18,15 @@ TIME_HELP = "in seconds or as H:MM:SS."
 
 def command(
     sources: Annotated[list[str], typer.Argument(help="Videos, images, recordings, or folders of them.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="Each source gets a folder in this one.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="FOLDER", help="Each source gets a folder in this one.")
+    ],
     formats: Annotated[
-        list[str] | None, typer.Option("--format", "-f", help=f"{FORMAT_HELP} [default: overlay]")
+        list[str] | None,
+        typer.Option("--format", "-f", metavar="A,B,...", help=f"{FORMAT_HELP} [default: overlay]"),
     ] = None,
-    start: Annotated[str | None, typer.Option(help=f"Where to start, {TIME_HELP}")] = None,
-    end: Annotated[str | None, typer.Option(help=f"Where to stop, {TIME_HELP}")] = None,
+    start: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to start, {TIME_HELP}")] = None,
+    end: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to stop, {TIME_HELP}")] = None,
     every: Annotated[int, typer.Option(help="Export every n-th frame.")] = 1,
     view: Annotated[str, typer.Option(help="The overlay: mask, parts, probability or cutout.")] = "parts",
     opacity: Annotated[float | None, typer.Option(help="Of the overlay: 0 to 1.")] = None,
@@ -38,9 +41,13 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Write overlays, masks or tables for files and folders. Run it again to resume."""
+    import cv2
+
     from handforest.exporting import ExportError, export
     from handforest.views import Style
 
+    if workers != 1:
+        cv2.setNumThreads(1)  # each core has a worker; this is for the whole process, so `export` may not
     drawing = {"view": view, "opacity": opacity, "on_depth": on_depth}
     arguments: dict[str, Any] = {
         "style": Style.check({key: value for key, value in drawing.items() if value is not None}),
@@ -59,7 +66,7 @@ def command(
     except ExportError as error:
         folders, failures = error.folders, error.failures
     for folder in folders:
-        typer.echo(typer.format_filename(folder))
+        print(folder)
     if failures:
         sys.exit("\n".join(f"handforest: {failure}" for failure in failures))
 

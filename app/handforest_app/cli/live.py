@@ -38,7 +38,7 @@ def command(
     settings: options.Settings,
     reading: options.Reading,
 ) -> None:
-    """Print each frame's hands as a line of JSON, and send a matte or cut-out to another program."""
+    """Hand results to another program. It prints a line of JSON for each frame, and can send video."""
     from handforest.exporting.live import JsonLines, VideoPipe, VirtualCamera
     from handforest.exporting.outlet import Outlet, ReaderGone
     from handforest.model.store import default_model

@@ -1,7 +1,13 @@
 """The `handforest` command."""
 
+import atexit
+import gc
+import io
+import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -14,6 +20,7 @@ COMMANDS = ("open", "demo", "export", "live", "train", "teach", "eval", "models"
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Label every hand pixel. With no command, or with only a SOURCE, open the window.",
+        callback=_options,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -25,10 +32,37 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    args = sys.argv[1:]
-    if not args or args[0] not in (*COMMANDS, "-h", "--help"):
-        args.insert(0, "open")
+    if len(sys.argv) < 2 or not _is_for_the_app(sys.argv[1]):
+        sys.argv.insert(1, "open")  # Typer expands wildcards on Windows only if it reads `sys.argv` itself
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name need not fit the output's encoding
+    atexit.register(gc.freeze)  # or the exit would wait while Numba's many objects are collected
     try:
-        build_app()(args, prog_name="handforest")
+        build_app()(prog_name="handforest")
     except (HandforestError, OSError) as error:
         sys.exit(f"handforest: {error}")
+
+
+def _is_for_the_app(word: str) -> bool:
+    """Whether the first argument is a command, a mistyped one or a general option, and so not a source."""
+    if word in (*COMMANDS, "-h", "--help", "--version"):
+        return True
+    return (
+        word.isalpha() and bool(get_close_matches(word, COMMANDS, cutoff=0.7)) and not os.path.lexists(word)
+    )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"handforest {version('handforest')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    """Those that come before a command."""

@@ -32,9 +32,11 @@ def command(
 
 def _as_spec(text: str) -> int | str | Path:
     """A word or address as it is, a file as a Path, and a camera by its number. A typo is refused here."""
+    from handforest.files import expand_home
+
     if "://" in text or text.partition(":")[0] in ("demo", "realsense"):
         return text
-    path = Path(text).expanduser()
+    path = expand_home(text)
     if path.is_file() or path.is_dir():
         return path.absolute()
     if text.isdecimal():  # the window waits for it to be plugged in

@@ -11,7 +11,9 @@ from handforest_app.cli.progress import progress_bars
 
 def command(
     dataset: Annotated[Path, typer.Argument(help="A folder of labelled frames. A few strokes are enough.")],
-    out: Annotated[Path, typer.Option(help="The model file to write, such as gloves.hforest.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", help="The model file to write, such as gloves.hforest.")
+    ],
     model: options.Model = None,
 ) -> None:
     """Adapt a model to your own scene, in seconds."""

@@ -13,7 +13,9 @@ from handforest_app.cli.tables import print_table
 def command(
     recipe: Annotated[Path, typer.Argument(help="A YAML recipe, such as models/paper.yaml.")],
     data: Annotated[Path | None, typer.Option(help="The folder that holds the recipe's sets.")] = None,
-    out: Annotated[Path | None, typer.Option(help="The model file. [default: beside the recipe]")] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="The model file. [default: beside the recipe]")
+    ] = None,
     locator: Annotated[str | None, typer.Option(help="Reuse the locator of this model or ONNX file.")] = None,
     sweep: options.Sweep = None,
     test: Annotated[

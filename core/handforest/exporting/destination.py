@@ -68,9 +68,8 @@ class Destination:
             name: output.model_copy(update={"extent": extent(self.work / output.path)})
             for name, output in self._plan.items()
         }
-        Record(origin=self._origin, outputs=self._finished().outputs | made, loss=loss).write(
-            self.work / RECORD
-        )
+        record = Record(origin=self._origin, outputs=self._finished().outputs | made, loss=loss)
+        record.write(self.work / RECORD)
         self._move_into_place()
 
     def release(self) -> None:
@@ -85,11 +84,9 @@ class Destination:
     def _finished(self) -> Record:
         """The record of what is already here from the same source, model and settings."""
         record = read_record(self.folder / RECORD)
-        return (
-            record
-            if record and record.origin.same_as(self._origin)
-            else Record(origin=self._origin, outputs={})
-        )
+        if record and record.origin.same_as(self._origin):
+            return record
+        return Record(origin=self._origin, outputs={})
 
     def _is_whole(self, made: Output | None, wanted: Output) -> bool:
         return (

@@ -14,6 +14,7 @@ from handforest.exporting.inputs import Input, find_inputs
 from handforest.exporting.planning import Opening, Request, Span, plan
 from handforest.exporting.running import Run
 from handforest.exporting.workers import open_workers
+from handforest.files import expand_home
 from handforest.model.model import Model
 from handforest.progress import Progress, silent
 from handforest.segmenter import Segmenter
@@ -74,7 +75,7 @@ def export(
     if start is not None and end is not None and end <= start:
         raise InputError("end: must be after the start")
     request = Request(
-        out=Path(out).expanduser().absolute(),
+        out=expand_home(out).absolute(),
         formats=_check_formats(formats),
         model=None if model is None else Segmenter(model, **options).model,
         settings=options,

@@ -11,6 +11,7 @@ from pathlib import Path
 from handforest.errors import SourceError
 from handforest.exporting.destination import EARLIER
 from handforest.exporting.record import RECORD, read_record
+from handforest.files import expand_home
 from handforest.images import is_image, list_folder
 from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live
 from handforest.sources.video import VIDEO_SUFFIXES
@@ -39,7 +40,7 @@ def find_inputs(specs: Iterable[Spec]) -> list[Input]:
 def _expand(spec: Spec) -> list[str | Path]:
     if is_live(spec) or spec in DEMOS:
         return [str(spec)]
-    path = Path(os.path.abspath(Path(str(spec)).expanduser()))  # noqa: PTH100 (resolving would rename a link)
+    path = Path(os.path.abspath(expand_home(str(spec))))  # noqa: PTH100 (resolving would rename a link)
     found: list[str | Path] = list(_search(path, set())) if path.is_dir() else []
     return found or [path]
 
@@ -75,7 +76,8 @@ def _names(spec: str | Path) -> list[str]:
         parents = list(spec.parts[1:-1][-MAX_PARENTS:])
     names = ["-".join([*parents[start:], stem]) for start in range(len(parents), -1, -1)]
     names.append(f"{stem}-{suffix[1:] or 'folder'}")  # clip.mp4 beside clip.mov
-    names = [name for name in names if name.strip(".") and len(os.fsencode(name)) <= MAX_NAME_BYTES]
+    names = [name.rstrip(". ") for name in names]  # as Windows would
+    names = [name for name in names if name and len(os.fsencode(name)) <= MAX_NAME_BYTES]
     return [*names, f"{stem[:40]}-{hashlib.sha256(os.fsencode(spec)).hexdigest()[:8]}"]
 
 

@@ -1,5 +1,6 @@
 """Handing live results to a reader that may be slow, without ever building up delay."""
 
+import errno
 import os
 import stat
 import sys
@@ -101,8 +102,13 @@ class Pipe:
 
     def write(self, data: bytes) -> None:
         rest = memoryview(data)
-        while rest:
-            rest = rest[os.write(self.descriptor, rest) :]
+        try:
+            while rest:
+                rest = rest[os.write(self.descriptor, rest) :]
+        except OSError as error:
+            if error.errno == errno.EINVAL and sys.platform == "win32":  # its word for a closed pipe
+                raise BrokenPipeError from None
+            raise
 
     def is_drained(self) -> bool:
         """The system would buffer minutes of small writes, so nothing more is written until this is true."""

@@ -16,7 +16,7 @@ from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input
 from handforest.exporting.job import Job
 from handforest.exporting.record import Origin, Output, fingerprint
-from handforest.frames import Frame
+from handforest.frames import Frame, Kind
 from handforest.model.model import Model
 from handforest.model.store import default_model
 from handforest.schema import Schema
@@ -47,7 +47,7 @@ class Opening(Schema):
     """The options of `sources.open` that apply to files."""
 
     sequence: bool = False
-    kind: sources.Kind | None = None
+    kind: Kind | None = None
     unit: float | None = Field(default=None, gt=0)
     focal: float | None = Field(default=None, gt=0)
     nyu: bool = False

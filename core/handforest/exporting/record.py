@@ -57,9 +57,8 @@ def read_record(path: Path) -> Record | None:
         record = Record.check(json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError, InputError, ValueError):
         return None
-    return (
-        record if all(Path(output.path).name == output.path for output in record.outputs.values()) else None
-    )
+    stays_inside = all(Path(output.path).name == output.path for output in record.outputs.values())
+    return record if stays_inside else None
 
 
 def fingerprint(files: Sequence[Path]) -> str:

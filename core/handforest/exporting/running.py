@@ -27,15 +27,13 @@ class Run:
         self._joining = False
 
     def start(self, n_workers: int, alone: bool) -> None:
-        """Share out what is left. A short source is split only if it is `alone`, so that no worker idles."""
+        """Share out what is left. The source is `alone` if too few others wait to keep the workers busy."""
         formats = self._destination.prepare(self._plan.outputs)
         self._job = job = replace(self._job, formats=formats)
         if not formats:
             return
         pieces = [piece for piece in job.pieces if not job.is_done(piece)]
-        rounds = min(len(pieces) // (n_workers * TASK_PIECES), TASKS_PER_WORKER)
-        n_short = n_workers if alone else len(pieces) // TASK_PIECES + 1
-        n_tasks = min(n_workers * rounds or n_short, len(pieces))
+        n_tasks = min(_count_tasks(len(pieces), n_workers, alone), len(pieces))
         for task in range(n_tasks):
             share = pieces[len(pieces) * task // n_tasks : len(pieces) * (task + 1) // n_tasks]
             future = self._submit(write_pieces, share, self._handle)
@@ -86,3 +84,10 @@ class Run:
         cause = self._plan.damage or first_loss
         counts = f"{self.n_frames - n_lost} frames exported" + (f", {n_lost} unreadable" if n_lost else "")
         return f"{cause} ({counts})" if cause else None
+
+
+def _count_tasks(n_pieces: int, n_workers: int, alone: bool) -> int:
+    """A long source gives every worker as many. A short one is split only so that no worker idles."""
+    if n_each := min(n_pieces // (n_workers * TASK_PIECES), TASKS_PER_WORKER):
+        return n_workers * n_each
+    return n_workers if alone else n_pieces // TASK_PIECES + 1

@@ -36,9 +36,6 @@ class Ticket:
         path.parent.mkdir(exist_ok=True)
         path.touch()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"path": self.path, "_stamped": -math.inf}
-
     def stamp(self, n_done: int) -> None:
         if time.monotonic() - self._stamped >= self.INTERVAL:
             self._stamped = time.monotonic()
@@ -51,7 +48,8 @@ class Ticket:
         return self.path.stat().st_size
 
     def withdraw(self) -> None:
-        self.path.unlink(missing_ok=True)
+        with suppress(PermissionError):  # on Windows, during a stamp; `Run.close` tries again
+            self.path.unlink(missing_ok=True)
 
 
 class SegmenterHandle:

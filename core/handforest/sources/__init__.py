@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from handforest.errors import SourceError
+from handforest.files import expand_home
+from handforest.frames import Kind
 from handforest.images import is_image, list_images, open_image
-from handforest.sources.base import Kind, Source
+from handforest.sources.base import Source
 from handforest.sources.depth_files import is_depth
 
 __all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "describe", "is_live", "open"]
@@ -51,7 +53,7 @@ def open(
         from handforest.sources.stream import Stream
 
         return Stream(text, describe(text), timeout)
-    path = Path(text).expanduser()
+    path = expand_home(text)
     if is_live(spec):
         from handforest.sources.camera import Camera
 
@@ -81,7 +83,7 @@ def is_live(spec: Spec) -> bool:
     """Whether `spec` can only be a camera or a stream: it is no file, folder or demo."""
     if not isinstance(spec, str):
         return isinstance(spec, int)
-    path = os.path.expanduser(spec)  # noqa: PTH111 (pathlib raises on an unknown user or an overlong name)
+    path = expand_home(spec) if spec else ""  # pathlib reads "" as ".", and raises on an overlong URL
     return spec not in DEMOS and not (os.path.isfile(path) or os.path.isdir(path))  # noqa: PTH112, PTH113
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from handforest.frames import Frame
-from handforest.sources.base import Kind, Numbered
+from handforest.frames import Frame, Kind
+from handforest.sources.base import Numbered
 from handforest.synthetic.animation import SECONDS, Animation
 from handforest.synthetic.sensor import DepthSensor, photograph
 

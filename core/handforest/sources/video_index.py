@@ -23,9 +23,7 @@ _NO_STAMP = -(2**62)
 class VideoIndex:
     times: np.ndarray  # (n_frames,) float64 seconds from the first frame, rising
     origin: float  # the first frame's time on the file's own clock
-    keyframes: (
-        np.ndarray
-    )  # (n_keyframes,) the index of each; none if frames can only be counted from the start
+    keyframes: np.ndarray  # (n_keyframes,) the index of each; none if frames must be counted from the start
     seek_stamps: np.ndarray  # (n_keyframes,) what to seek to for each, in the stream's time base
     damage: str | None
 

@@ -33,7 +33,7 @@ FORMATS: dict[str, Format] = {
     "probability": Pictures(
         "probability",
         "Grey PNGs of the probability of hand",
-        draw=lambda frame, result, style: views.probability_levels(result),
+        draw=lambda frame, result, style: result.probability_levels,
     ),
     "label-video": LabelVideoFormat("labels.mov", "All labels in one lossless video, for long footage"),
     "cutouts": Pictures("cutouts", "The hands alone, as PNGs with alpha", _PICTURE, draw=views.cutout),

@@ -36,10 +36,8 @@ def _between(source: InputContainer, track: av.AudioStream, start: float, end: f
         for packet in source.demux(track):
             if packet.pts is None or not packet.size or packet.is_corrupt:
                 continue
-            if (
-                last is not None and packet.pts + shift <= last
-            ):  # files joined end to end start their clock again
-                shift = due - packet.pts
+            if last is not None and packet.pts + shift <= last:
+                shift = due - packet.pts  # files joined end to end start their clock again
             packet.pts = packet.dts = last = packet.pts + shift
             due = last + (packet.duration or 1)
             if last * track.time_base >= end - start:

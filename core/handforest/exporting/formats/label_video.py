@@ -51,7 +51,10 @@ class LabelVideoFormat(Format):
 
 
 class LabelVideo:
-    """`video[index]` is the (H, W) uint8 labels of the source's frame `index`. Iterating gives them all."""
+    """`video[index]` is the (H, W) uint8 labels of the source's frame `index`. Iterating gives them all.
+
+    `indices` and `times` are those of its frames in the source.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -63,9 +66,7 @@ class LabelVideo:
                 stream = container.streams.video[0]
                 entries = ((entry.pos, entry.size, entry.timestamp) for entry in stream.index_entries)
                 self._table: np.ndarray = np.fromiter(entries, np.dtype((np.int64, 3)))
-                self.times = header["origin"] + self._table[:, 2] * float(
-                    stream.time_base or 0
-                )  # in the source
+                self.times = header["origin"] + self._table[:, 2] * float(stream.time_base or 0)
                 self.indices = np.setdiff1d(np.arange(*header["frames"]), header["lost"])
         except OSError as error:
             raise SourceError(f"{path}: {error.strerror}") from None
