@@ -19,6 +19,7 @@ import av
 import psutil
 
 import handforest
+from handforest.exporting.workers import FRAMES_FOR_PROCESSES
 from handforest.files import data_folder
 from handforest.frames import Frame
 from handforest.model.store import default_model
@@ -90,18 +91,19 @@ def rates(video: Path, model: str, out: Path) -> dict[str, float]:
     return {name: N_FRAMES / statistics.median(times) for name, times in seconds.items()}
 
 
-def peak_megabytes(video: Path, model: str, out: Path) -> float:
-    """The most resident memory that an export and its worker processes held together."""
-    script = "import handforest, sys; handforest.export(*sys.argv[1:3], 'labels,table', model=sys.argv[3])"
-    peak = 0
-    with subprocess.Popen([sys.executable, "-c", script, video, out, model]) as export:
+def run_command(video: Path, model: str, out: Path) -> tuple[float, float]:
+    """The seconds that `handforest export` takes, and the most megabytes that its processes held together."""
+    options = ["--out", str(out), "--format", "labels,table", "--model", model, "--workers", "2"]
+    command = [sys.executable, "-m", "handforest_app", "export", str(video), *options]
+    peak, start = 0, time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as export:
         process = psutil.Process(export.pid)
         while export.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(True)]))
-            time.sleep(0.02)
+            time.sleep(0.1)
     assert export.returncode == 0
-    return peak / 1e6
+    return time.perf_counter() - start, peak / 1e6
 
 
 def main() -> None:
@@ -123,12 +125,12 @@ def main() -> None:
                 f"| {height}p | {rate['decode']:.0f} | {rate['segment']:.0f} | {rate['labels']:.0f} "
                 f"| {plain:.0%} | {rate['label-video']:.0f} | {rate['streams']:.0f} | {strict:.0%} |"
             )
-        short, long = (
-            peak_megabytes(make_video(folder, 360, n_frames), model, folder / "out")
-            for n_frames in (N_FRAMES, 10 * N_FRAMES)
-        )
-    print(f"\n| Peak memory, {N_FRAMES} frames | {10 * N_FRAMES} frames | Growth |\n|---|---|---|")
-    print(f"| {short:.0f} MB | {long:.0f} MB | {long / short - 1:.1%} |")
+        print("\nThe whole command at 360p, for `labels` and `table`:\n")
+        print("| Frames | Two workers are | Frames a second | Peak memory, MB |\n|---|---|---|---|")
+        for n_frames in (N_FRAMES, 10 * N_FRAMES, 24 * N_FRAMES):
+            seconds, megabytes = run_command(make_video(folder, 360, n_frames), model, folder / "out")
+            workers = "processes" if n_frames >= FRAMES_FOR_PROCESSES else "threads"
+            print(f"| {n_frames} | {workers} | {n_frames / seconds:.0f} | {megabytes:.0f} |")
 
 
 if __name__ == "__main__":

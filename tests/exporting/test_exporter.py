@@ -48,6 +48,12 @@ def test_any_number_of_workers_gives_the_same_bytes(clip, tmp_path):
     assert contents(one) == contents(three)
 
 
+@pytest.mark.parametrize(("n_frames", "length"), [(1, 15), (150, 38), (240, 60), (450, 57), (108_000, 60)])
+def test_a_video_is_cut_into_equal_pieces(monkeypatch, n_frames, length):
+    monkeypatch.undo()
+    assert planning._piece_length(n_frames) == length
+
+
 def test_every_nth_frame_of_a_range_has_the_labels_of_a_straight_run(clip, tmp_path, straight):
     [folder] = handforest.export(clip, tmp_path / "out", "labels", start=0.2, end=0.9, every=4)
     results = straight(clip)[1]
@@ -267,11 +273,15 @@ def test_a_wrong_option_is_refused_before_any_work(clip, tmp_path, options, caus
     assert not (tmp_path / "out").exists()
 
 
-def test_processes_give_the_same_result_as_threads(tmp_path, monkeypatch):
+def test_processes_give_the_same_result_as_threads(tmp_path, monkeypatch, labelled):
     clip = write_video(tmp_path / "clip.mp4", scene(30), audio="aac")
     [threads] = handforest.export(clip, tmp_path / "threads", SOME, workers=2)
-    monkeypatch.setattr(workers, "MAX_THREADS", 1)
-    assert contents(handforest.export(clip, tmp_path / "processes", SOME, workers=2)[0]) == contents(threads)
+    monkeypatch.setattr(workers, "FRAMES_FOR_PROCESSES", 30)
+    short = write_video(tmp_path / "short.mp4", scene(3))
+    labelled.clear()
+    _, processes = handforest.export([short, clip], tmp_path / "processes", SOME, workers=2)
+    assert contents(processes) == contents(threads)
+    assert labelled == [0, 1, 2]  # only the short one was labelled in this process
 
 
 def test_a_cluster_survives_a_killed_worker(tmp_path):

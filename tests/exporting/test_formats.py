@@ -145,7 +145,8 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
     assert yaml.safe_load((folder / "yolo" / "data.yaml").read_text())["names"] == {0: "hand"}
     for image, frame, result in zip(coco.loadImgs(coco.getImgIds()), *straight(clip), strict=True):
         assert (image["file_name"], image["height"], image["width"]) == (f"{frame.index:06}.png", 120, 160)
-        assert Image.open(folder / "yolo" / "images" / f"{frame.index:06}.jpg").size == (160, 120)
+        jpeg = np.array(Image.open(folder / "yolo" / "images" / f"{frame.index:06}.jpg"))
+        assert difference(jpeg, frame.rgb) < 3
         annotations = coco.loadAnns(coco.getAnnIds(image["id"]))
         lines = (folder / "yolo" / "labels" / f"{frame.index:06}.txt").read_text().splitlines()
         rows = [row for row in table if row["frame"] == frame.index]

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from handforest_app.cli import options
+from handforest_app.cli.progress import compile_notice
 
 
 def command(
@@ -48,7 +49,7 @@ def command(
 
     if pipe == "-" and sys.stdout.isatty():
         raise typer.BadParameter("--pipe - writes raw video: pipe it to a program, as in `| ffplay -`")
-    with ExitStack() as stack, suppress(ReaderGone):
+    with ExitStack() as stack, compile_notice(), suppress(ReaderGone):
         playing = Playing(source, _complain if reconnect else None, resolution=_size(resolution), **reading)
         frames = stack.enter_context(playing)
         segmenter = Segmenter(model or default_model(frames.kind), **settings)

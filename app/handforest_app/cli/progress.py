@@ -1,15 +1,31 @@
-"""Progress bars for the commands."""
+"""Telling the user, on standard error, that a command is at work."""
 
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from handforest.progress import Progress
 
 
 @contextmanager
+def compile_notice() -> Iterator[None]:
+    """Explain the wait on a terminal, once, if kernels are compiled within the block."""
+    from handforest_app.window.state.compiling import CompileWatch
+
+    unsaid = ["Compiling for this computer's processor. This happens only once."]
+
+    def report(compiling: bool) -> None:
+        if unsaid and sys.stderr.isatty():
+            print(unsaid.pop(), file=sys.stderr)
+
+    with closing(CompileWatch(report)):
+        yield
+
+
+@contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Yield a `Progress` that draws one bar for each task, with the time left, on standard error."""
+    """Yield a `Progress` that draws one bar for each task, with the time left."""
     import rich.console
     import rich.progress
 
@@ -31,7 +47,8 @@ def progress_bars() -> Iterator[Progress]:
         bars.update(ids[task], completed=done, total=total)
 
     try:
-        yield report
+        with compile_notice():
+            yield report
     finally:
         if ids:
             bars.stop()

@@ -4,7 +4,7 @@ import errno
 import os
 from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input, find_inputs
 from handforest.exporting.planning import Opening, Request, Span, plan
 from handforest.exporting.running import Run
-from handforest.exporting.workers import open_workers
+from handforest.exporting.workers import Workers
 from handforest.files import expand_home
 from handforest.model.model import Model
 from handforest.progress import Progress, silent
@@ -86,8 +86,8 @@ def export(
     inputs = find_inputs([sources] if isinstance(sources, int | str | os.PathLike) else sources)
     if request.out.exists() and not request.out.is_dir():
         raise InputError(f"{out}: results go in a folder, but this is a file")
-    with open_workers(workers, scheduler) as (executor, n_workers):
-        return _Batch(inputs, request, executor, n_workers).run(progress)
+    with Workers(workers, scheduler) as pool:
+        return _Batch(inputs, request, pool).run(progress)
 
 
 def _check_formats(formats: str | Iterable[str]) -> tuple[str, ...]:
@@ -101,8 +101,8 @@ def _check_formats(formats: str | Iterable[str]) -> tuple[str, ...]:
 class _Batch:
     """Keeps the workers fed. A source is opened only when its turn is near."""
 
-    def __init__(self, inputs: list[Input], request: Request, executor: Executor, n_workers: int) -> None:
-        self._inputs, self._request, self._executor, self._n_workers = inputs, request, executor, n_workers
+    def __init__(self, inputs: list[Input], request: Request, workers: Workers) -> None:
+        self._inputs, self._request, self._workers = inputs, request, workers
         self._waiting = deque(inputs)
         self._runs: dict[Input, Run] = {}
         self._folders: dict[Input, Path] = {}
@@ -115,7 +115,7 @@ class _Batch:
         try:
             while self._waiting or self._runs:
                 tasks = [task for run in self._runs.values() for task in run.tasks]
-                if self._waiting and len(tasks) < 2 * self._n_workers:
+                if self._waiting and len(tasks) < 2 * self._workers.count:
                     self._step(self._waiting.popleft())
                 else:
                     wait(tasks, REPORT_SECONDS, FIRST_COMPLETED)
@@ -156,11 +156,13 @@ class _Batch:
 
     def _start(self, item: Input) -> None:
         self._bytes_waiting -= item.n_bytes
-        run = self._runs[item] = Run(plan(item, self._request), self._executor)
+        planned, n_workers = plan(item, self._request), self._workers.count
+        n_left = len(planned.job.frames) * (1 + len(self._waiting))  # if the rest are like this one
+        run = self._runs[item] = Run(planned, self._workers.executor(n_left))
         if item.n_bytes:
             self._bytes_seen += item.n_bytes
             self._frames_seen += run.n_frames
-        run.start(self._n_workers, alone=len(self._waiting) < self._n_workers)
+        run.start(n_workers, alone=len(self._waiting) < n_workers)
 
     def _count(self) -> tuple[int, int]:
         """Frames done and in all. Those of sources not yet opened are estimated from their sizes."""

@@ -6,31 +6,37 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from handforest.errors import InputError
 from handforest.threads import thread_count, work_alone
 
-# Threads start at once and share one model, but more than this would queue for the GIL.
-MAX_THREADS = 4
+# Threads start at once and share one model. Processes take two seconds to start, but do not queue for the
+# GIL. They pay from this many frames with two workers, and from fewer with more.
+FRAMES_FOR_PROCESSES = 10_000
 CONNECT_SECONDS = 10
 
 
-@contextmanager
-def open_workers(count: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
-    """Yield an executor, and how many tasks it runs at once."""
-    if scheduler:
-        with _cluster(scheduler) as (executor, n_threads):
-            yield executor, count or n_threads
-        return
-    count = count or thread_count()
-    with _threads(count) if count <= MAX_THREADS else _processes(count) as executor:
-        yield executor, count
+class Workers(ExitStack):
+    """`count` tasks run at once. Leaving the `with` block waits for them."""
 
+    def __init__(self, count: int | None, scheduler: str | None) -> None:
+        super().__init__()
+        self._executor: Executor | None = None  # of the cluster, or of the processes once they have started
+        if scheduler:
+            self._executor, n_threads = self.enter_context(_cluster(scheduler))
+            count = count or n_threads
+        self.count = count or thread_count()
+        self._threads = self.enter_context(
+            ThreadPoolExecutor(self.count, "export", work_alone if self.count > 1 else None)
+        )
 
-def _threads(count: int) -> Executor:
-    return ThreadPoolExecutor(count, "export", work_alone if count > 1 else None)
+    def executor(self, n_frames: int) -> Executor:
+        """Where to send tasks when about `n_frames` are left to do."""
+        if self._executor is None and n_frames * (self.count - 1) >= FRAMES_FOR_PROCESSES:
+            self._executor = self.enter_context(_processes(self.count))
+        return self._executor or self._threads
 
 
 @contextmanager

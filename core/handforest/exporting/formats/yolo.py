@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from handforest.exporting.formats.base import Format, Notes, frame_name
 from handforest.exporting.formats.hand_notes import hand_masks
@@ -19,7 +18,9 @@ class Yolo(Format):
         images, labels = job.work / self.output / "images", job.work / self.output / "labels"
         images.mkdir(parents=True, exist_ok=True)
         labels.mkdir(exist_ok=True)
-        Image.fromarray(picture(frame, job.style)).save(images / f"{frame_name(frame)}.jpg", quality=95)
+        bgr = cv2.cvtColor(picture(frame, job.style), cv2.COLOR_RGB2BGR)
+        jpeg = cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        (images / f"{frame_name(frame)}.jpg").write_bytes(jpeg.data)
         lines = []
         for hand, mask in hand_masks(result):
             shares = (polygon(mask) + hand.box[:2] + 0.5) / result.shape[::-1]  # the centres of the pixels
