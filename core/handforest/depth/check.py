@@ -29,7 +29,8 @@ FIGURES = (
 _FOREARM, _REST, _HAND = (AREAS.index(area) for area in ("forearm", "rest of the fill", "hand"))
 _FIRST_PART, _PALM = int(Part.THUMB), AREAS.index("palm")
 _N_AREAS, _N_OF_AREA, _N_BORDERS, _N_FIGURES = map(len, (AREAS, _OF_AREA, _BORDERS, FIGURES))
-_IN_FRONT = 40  # millimetres
+_ON_FOREARM, _ON_REST, _OUT_OF_VIEW, _HIDDEN, _OPEN = range(_N_BORDERS)
+_IN_FRONT = 40  # millimetres by which something must be nearer to hide the hand
 _NAMES = ("check/hidden", "check/output")
 
 
@@ -105,7 +106,7 @@ def describe(
             elif area < 0 or area > _FOREARM:  # a forest without parts
                 area = _PALM
             row, column = 2 * y + 1 - side, 2 * x + 1 - side
-            sums[area, 0] += 1
+            sums[area, 0] += 1  # in the order of `_OF_AREA`
             sums[area, 1] += probability[y, x]
             for i in range(3):
                 sums[area, 2 + i] += found[y, x, i]
@@ -119,11 +120,12 @@ def describe(
             for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
                 z = millimetres[v, u]
                 if not filled[v, u]:
-                    borders[2 if z == OUTSIDE else 3 if HOLE < z < millimetres[y, x] - _IN_FRONT else 4] += 1
+                    hidden = HOLE < z < millimetres[y, x] - _IN_FRONT
+                    borders[_OUT_OF_VIEW if z == OUTSIDE else _HIDDEN if hidden else _OPEN] += 1
                 elif probability[v, u] <= cut:
-                    borders[1] += 1
+                    borders[_ON_REST] += 1
                 elif parts[v, u] - _FIRST_PART == _FOREARM:
-                    borders[0] += 1
+                    borders[_ON_FOREARM] += 1
 
     figures = np.zeros(_N_FIGURES)
     for area in range(_N_AREAS):
@@ -132,11 +134,11 @@ def describe(
         out[0] = math.sqrt(total[0]) / side
         for i in range(1, 6):
             out[i] = total[i] / count / 255
-        for i in (6, 7):
+        for i in (6, 7):  # the mean position, and its deviation as length and width
             out[i] = total[i] / count / side
             out[i + 2] = math.sqrt(max(total[i + 2] / count / side**2 - out[i] ** 2, 0))
         out[7] = abs(out[7])  # left and right hands are alike
-        if area < _FOREARM:
+        if area < _FOREARM:  # the hand comes last, and is the sum of its parts
             for i in range(len(total)):
                 sums[_HAND, i] += total[i]
     outline = max(borders.sum(), 1)

@@ -1,4 +1,4 @@
-"""The method `depth`: a first forest finds the hands, and each gets a region for the second."""
+"""The method `depth`: one forest, the finder, seeds a region for each hand, for another, the labeller."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,13 +22,11 @@ from handforest.settings import Settings
 
 _PREFIX = "finder/"
 # Weaker seeds are of use in training. But beside a stronger one, only 1 in 20 proves to be a hand.
-_LEAST_AREA, _LEAST_SHARE = 1350, 0.25
+_LEAST_AREA, _LEAST_SHARE = 1350, 0.25  # as in `Seed`
 
 
 class DepthOptions(Schema):
-    patch_size: int = Field(
-        ge=1, le=MAX_PATCH_SIZE
-    )  # of the second forest, whose patches must cover a region
+    patch_size: int = Field(ge=1, le=MAX_PATCH_SIZE)  # of the labeller, whose patches must cover a region
     region: RegionOptions
 
 

@@ -23,7 +23,9 @@ PATCH_SIZE = 4  # patches do not overlap, and the channels have one pixel for ea
 MARGIN = margin_for(0)
 RADII = (16, 34, 56, 84, 120, 170, 250)  # of the rings, in millimetres
 N_SPOKES = 16
-SUMMARIES = ("level", "nearer", "holes", "relief")  # of a whole ring
+# Of a whole ring: how many points are about as deep as the centre, well in front of it, or without a
+# reading; and how far the centre stands in front of opposite pairs of them.
+SUMMARIES = ("level", "nearer", "holes", "relief")
 CHANNELS = (
     "zero",
     *(f"ring {radius} spoke {spoke}" for radius in RADII for spoke in range(N_SPOKES)),
@@ -31,7 +33,8 @@ CHANNELS = (
 )
 
 _FOCAL = 136.0  # of the overview, in its pixels
-_MAX_SIDE = 384
+_MAX_SIDE = 384  # a very wide lens gets a shorter focal length instead
+_FLAT_RING = 3  # the ring that tells whether a patch stands out
 _FLAT = 14  # millimetres: a patch that stands out from its surroundings by less is passed over
 _ANGLES = np.arange(N_SPOKES) * 2 * np.pi / N_SPOKES
 _COS, _SIN = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
@@ -90,8 +93,8 @@ def _describe(millimetres: np.ndarray, focal: float, stack: np.ndarray, surface:
             if z == HOLE:
                 continue
             zoom = np.float32(focal / z)
-            _compare(millimetres, y, x, z, zoom, 3, 4, rings)
-            if _bulge(rings, 3) < _FLAT:
+            _compare(millimetres, y, x, z, zoom, _FLAT_RING, _FLAT_RING + 1, rings)
+            if _bulge(rings, _FLAT_RING) < _FLAT:
                 surface[top : top + PATCH_SIZE, left : left + PATCH_SIZE] = False
                 continue
             _compare(millimetres, y, x, z, zoom, 0, len(RADII), rings)
@@ -115,7 +118,7 @@ def _anchor(millimetres: np.ndarray, top: int, left: int, surface: np.ndarray) -
     for y in range(top, top + PATCH_SIZE):
         for x in range(left, left + PATCH_SIZE):
             z = millimetres[np.uint64(y), np.uint64(x)]
-            on = (z > 0) & (z <= nearest + 20 + nearest // 32)
+            on = (z > 0) & (z <= nearest + 20 + nearest // 32)  # noise grows with range
             surface[np.uint64(y), np.uint64(x)] = on
             ys, xs, zs, count = ys + on * y, xs + on * x, zs + on * z, count + on
     return (ys / count, xs / count, int(zs / count)) if count else (0.0, 0.0, HOLE)
@@ -132,7 +135,7 @@ def _compare(
     stop: int,
     rings: np.ndarray,
 ) -> None:
-    """Eq. 4 of the second paper: the depth at each offset over `z`, less `z`, for some of the rings."""
+    """Eq. 4 of the second paper, for some of the rings: the depth at each offset times `zoom`, less `z`."""
     rows, columns = np.float32(millimetres.shape[0]), np.float32(millimetres.shape[1])
     pixels, points, start = millimetres.ravel(), rings.ravel(), np.uint64(first * N_SPOKES)
     down, across, count = np.float32(y + 0.5), np.float32(x + 0.5), (stop - first) * N_SPOKES
@@ -167,11 +170,13 @@ def _bulge(rings: np.ndarray, ring: int) -> int:
 def _summarise(rings: np.ndarray, terms: np.ndarray, sums: np.ndarray) -> None:
     """Fill (rings, 6) `sums`: the `SUMMARIES`, then the (x, y) way in which the surface goes on.
 
-    `terms` is scratch space. These loops are flat and in float32 so that they are vectorised.
+    That way is a sum of the spokes, each weighed by how nearly the surface stays level along it. The
+    margins are millimetres, and widen with the ring. `terms` is scratch space for each point's share of
+    the sums. These loops are flat and in float32 so that they are vectorised.
     """
     points, zero = rings.ravel(), np.float32(0)
     for i in range(points.size):
-        terms[5, i] = points[np.uint64(i ^ (N_SPOKES // 2))]
+        terms[5, i] = points[np.uint64(i ^ (N_SPOKES // 2))]  # for now, the opposite point
     for i in range(points.size):
         difference, opposite, radius = np.float32(points[i]), terms[5, i], _RADIUS_OF[i]
         seen, in_front = points[i] > _UNSEEN, difference < -radius - np.float32(30)
@@ -194,6 +199,7 @@ def _summarise(rings: np.ndarray, terms: np.ndarray, sums: np.ndarray) -> None:
 @njit(nogil=True, cache=True, inline="always", fastmath=True)
 def _encode(rings: np.ndarray, sums: np.ndarray, planes: np.ndarray, place: np.uint64) -> None:
     """Write a patch's channels, with spoke 0 towards the arm, if it has one, and the fuller side first."""
+    # Rings 1 to 3 lie on the hand, and rings 4 and 5 only on its arm.
     inner_x, inner_y = sums[1, 4] + sums[2, 4] + sums[3, 4], sums[1, 5] + sums[2, 5] + sums[3, 5]
     outer_x, outer_y = sums[4, 4] + sums[5, 4] + inner_x / 8, sums[4, 5] + sums[5, 5] + inner_y / 8
     first = int(np.arctan2(outer_y, outer_x) * (N_SPOKES / (2 * np.pi)) + N_SPOKES + 0.5)

@@ -24,6 +24,7 @@ def finder_probes() -> np.ndarray:
 
 
 def region_probes(reach: int, rng: np.random.Generator) -> np.ndarray:
+    """Random probes for the labeller. The counts set how often each sort is tried."""
     channel = region.CHANNELS.index
     banks = [
         _against_centre(channel("depth"), 500, reach, rng),
@@ -42,7 +43,8 @@ def region_probes(reach: int, rng: np.random.Generator) -> np.ndarray:
 def per_pixel_probes(reach: int) -> np.ndarray:
     """Eq. 5 of the second paper: every offset within `reach`, less the centre."""
     offsets = np.indices((2 * reach + 1,) * 2).reshape(2, -1).T - reach
-    return _bank(1, offsets, 1, 0 * offsets)
+    depth = region.CHANNELS.index("depth")
+    return _bank(depth, offsets, depth, 0 * offsets)
 
 
 def _offsets(count: int, reach: int, rng: np.random.Generator) -> np.ndarray:

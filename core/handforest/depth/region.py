@@ -33,12 +33,12 @@ CHANNELS = (
 )
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 _INTENSITY = 150  # the paper's t2: the band of depth is mapped to 1 .. t2
-_BEHIND, _UNSEEN = 255, 0
+_BEHIND, _UNSEEN = 255, 0  # the levels of what is not in the fill, and of what is outside the frame
 _GAP = 2  # cells without a reading that the flood fill can jump
 _WITHIN_GAP = np.ones((2 * _GAP + 1,) * 2, np.uint8)
 _STEP = 45  # millimetres of depth between neighbours that it can cross
 _LEAST_AREA = 1000  # square millimetres; a smaller blob is no hand
-_EVEN = 127  # the level of probability at which the check was fitted
+EVEN = 127  # the level of probability at which the check was fitted
 _FOREARM = int(Part.FOREARM)
 
 
@@ -73,6 +73,8 @@ class Blob(NamedTuple):
 
 
 class HandRegion(Region):
+    """A turned square of cells. Its `box` spans only the flood fill."""
+
     cleans = True
     blob: Blob | None = None  # set by `clean`, whether or not it passes the check
 
@@ -102,6 +104,7 @@ class HandRegion(Region):
 
     @cached_property
     def thickness(self) -> np.ndarray:
+        """uint8: each cell's distance from the edge of the fill, in 640ths of the square's side."""
         distance = cv2.distanceTransform(self.filled.view(np.uint8), cv2.DIST_L2, 3)
         return cv2.convertScaleAbs(distance, alpha=640 / self._options.size)
 
@@ -128,7 +131,7 @@ class HandRegion(Region):
         self, probability: np.ndarray, parts: np.ndarray, threshold: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The blob, if the check takes it for a hand. The maps come back on the pixels of `box`."""
-        blob = self.blob = self._find_blob(probability, parts, min(int(threshold * 255), _EVEN))
+        blob = self.blob = self._find_blob(probability, parts, min(int(threshold * 255), EVEN))
         shape = self.box.height, self.box.width
         maps = np.zeros(shape, np.uint8), np.full(shape, int(Part.PALM), np.uint8)
         if blob and self._check.chance(blob.figures) >= threshold:
@@ -172,12 +175,8 @@ def _keep_largest(
     n_blobs: int, blobs: np.ndarray, probability: np.ndarray, parts: np.ndarray, cut: int
 ) -> int:
     """Clear `probability` outside the blob with most cells of hand, and return their number."""
-    numbers, levels, names, counts = (
-        blobs.ravel(),
-        probability.ravel(),
-        parts.ravel(),
-        np.zeros(n_blobs, np.int64),
-    )
+    numbers, levels, names = blobs.ravel(), probability.ravel(), parts.ravel()
+    counts = np.zeros(n_blobs, np.int64)
     for i in range(len(numbers)):
         if levels[i] > cut and names[i] != _FOREARM:
             counts[numbers[i]] += 1
@@ -189,6 +188,7 @@ def _keep_largest(
 
 @cache
 def _positions(side: int) -> np.ndarray:
+    """(2, side, side) uint8: the channels "along" and "across", which is alike on left and right."""
     rows, columns = np.indices((side, side)) * 255 / (side - 1)
     return np.array([rows, np.abs(2 * columns - 255)]).astype(np.uint8)
 

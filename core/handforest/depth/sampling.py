@@ -10,8 +10,8 @@ from handforest.labels import Part
 
 HOLE = 0  # in millimetres: no reading, or one outside the working range
 OUTSIDE = -1  # past the edge of the frame
-_MAX_MILLIMETRES = 30_000
-_NOTHING = _MAX_MILLIMETRES + 1
+_MAX_MILLIMETRES = 30_000  # it fits an int16
+_NOTHING = _MAX_MILLIMETRES + 1  # stands for a hole where the nearest reading is sought
 _SAME_SURFACE = 20  # millimetres between readings that may be averaged
 _NEXT = np.uint64(1)  # unsigned indices spare Numba's check for negative ones
 _Blend = tuple[np.float32, np.float32, np.float32, np.int32]  # the sum, its weight, the top weight, its cell
@@ -36,6 +36,8 @@ class Readings(NamedTuple):
 
 
 class Grid(NamedTuple):
+    """Cells laid over a frame, at any angle and pitch."""
+
     matrix: np.ndarray  # (2, 3) float64: from a cell's (column, row, 1) to the frame's (x, y)
     millimetres: np.ndarray  # (h, w) int16, or HOLE or OUTSIDE
     sources: np.ndarray  # (h, w) int32: the frame pixel, flattened, that each cell took its reading from
@@ -168,6 +170,7 @@ def _blend(
     probability: np.ndarray,
     parts: np.ndarray,
 ) -> None:
+    """Interpolate pixels of a row between their four packed cells, of which the nearest names the part."""
     one, least = np.float32(1), np.float32(0.001)  # a cell on the right surface always counts a little
     for u in range(start, stop):
         right, below, z = shares[0, u], shares[1, u], np.float32(line[u])

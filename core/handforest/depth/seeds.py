@@ -16,7 +16,7 @@ _HAND_RADIUS = 102.0  # millimetres: cells within this pull a seed towards them
 _CLAIM_RADIUS = 150.0  # and those within this can seed no other hand
 _ARM_RADIUS = 220.0  # and forearm within this says which way the hand points
 _FOREARM_LENGTH = 350.0  # from the middle of the hand
-_ARM_LENGTH = 550.0
+_ARM_LENGTH = 550.0  # a mode this near a stronger one may be its elbow
 _OUTWEIGHED = 0.65  # a mode on the forearm of another is dropped if it has less than this share of its area
 
 
@@ -30,7 +30,15 @@ class Seed(NamedTuple):
     elbow: float = 0.0  # 0 to 1: how squarely it points away from a stronger seed within an arm's length
 
 
+class _Mode(NamedTuple):
+    area: float  # as in `Seed`
+    place: list[float]  # (x, y, z) in millimetres, from the camera
+    pointing: list[float]  # (x, y, z), of any length: from the forearm to the fingers
+
+
 class Evidence(NamedTuple):
+    """What the finder made of a frame."""
+
     matrix: np.ndarray  # the overview's
     maps: np.ndarray  # as `chances` gives them
 
@@ -52,32 +60,35 @@ def chances(probability: np.ndarray, votes: np.ndarray) -> np.ndarray:
 def find_seeds(overview: Overview, maps: np.ndarray) -> list[Seed]:
     """The modes of the hand's probability in three dimensions, strongest first."""
     points = _patch_points(overview.millimetres, maps, overview.focal)
-    modes = sorted(_find_modes(*points).tolist(), reverse=True)
+    modes = sorted((_Mode(row[0], row[1:4], row[4:]) for row in _find_modes(*points).tolist()), reverse=True)
     (rows, columns), seeds = overview.millimetres.shape, []
     for rank, mode in enumerate(modes):
-        area, x, y, z, dx, dy, dz = mode
-        if not any(area < _OUTWEIGHED * other[0] and _on_forearm((x, y, z), other) for other in modes):
+        area, (x, y, z), (dx, dy, dz) = mode
+        if not any(area < _OUTWEIGHED * other.area and _on_forearm(mode, other) for other in modes):
             zoom = overview.focal / z
             u, v = (overview.matrix @ (x * zoom + columns / 2, y * zoom + rows / 2, 1)).tolist()
-            angle = math.atan2(dx - x * dz / z, y * dz / z - dy)
+            angle = math.atan2(dx - x * dz / z, y * dz / z - dy)  # of `pointing`, as the camera sees it
             elbow = max((_points_away(mode, other) for other in modes[:rank]), default=0.0)
-            seeds.append(Seed(u, v, z, angle, area, area / modes[0][0], elbow))
+            seeds.append(Seed(u, v, z, angle, area, area / modes[0].area, elbow))
     return seeds[:MAX_HANDS]
 
 
-def _points_away(mode: list[float], other: list[float]) -> float:
+def _behind(mode: _Mode, hand: _Mode) -> float:
+    """How far `mode` lies behind `hand`, along the way that `hand` points."""
+    along = sum((h - m) * d for h, m, d in zip(hand.place, mode.place, hand.pointing, strict=True))
+    return along / (math.hypot(*hand.pointing) or 1.0)
+
+
+def _points_away(mode: _Mode, other: _Mode) -> float:
     """The cosine between the way that `mode` points and the line to it from `other`, if that is short."""
-    distance = math.dist(mode[1:4], other[1:4])
-    along = sum((m - o) * d for m, o, d in zip(mode[1:4], other[1:4], mode[4:], strict=True))
-    return along / (distance * math.hypot(*mode[4:])) if along > 0 and distance < _ARM_LENGTH else 0.0
+    back, distance = _behind(other, mode), math.dist(mode.place, other.place)
+    return back / distance if back > 0 and distance < _ARM_LENGTH else 0.0
 
 
-def _on_forearm(point: tuple[float, float, float], mode: list[float]) -> bool:
-    """Whether a point lies where the forearm of the hand at `mode` must be."""
-    hand, pointing = mode[1:4], mode[4:]
-    length = math.hypot(*pointing) or 1.0
-    back = sum((h - p) * d for h, p, d in zip(hand, point, pointing, strict=True)) / length
-    return 0 < back < _FOREARM_LENGTH and math.dist(point, hand) ** 2 - back**2 < _HAND_RADIUS**2
+def _on_forearm(mode: _Mode, hand: _Mode) -> bool:
+    """Whether `mode` lies where the forearm of `hand` must be."""
+    back = _behind(mode, hand)
+    return 0 < back < _FOREARM_LENGTH and math.dist(mode.place, hand.place) ** 2 - back**2 < _HAND_RADIUS**2
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
@@ -108,7 +119,7 @@ def _patch_points(
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
 def _find_modes(points: np.ndarray, areas: np.ndarray, sureness: np.ndarray) -> np.ndarray:
-    """Mean shift. Each row is a mode's area, its (x, y, z), and the way that it points."""
+    """Mean shift. Each row is a `_Mode`, flattened."""
     unclaimed, count = areas[:, 0].copy(), len(points)
     modes, n_modes = np.empty((4 * MAX_HANDS, 7)), 0
     for _ in range(len(modes)):

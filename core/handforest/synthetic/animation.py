@@ -14,7 +14,7 @@ from handforest.synthetic.poses import Pose, gesture
 
 SHOT_SECONDS = 6.0
 SECONDS = 2 * SHOT_SECONDS
-_FOCAL = 0.74
+_FOCAL = 0.74  # in widths of the picture
 _OPEN = gesture("00000", 0.25)
 _COUNT = [_OPEN, _OPEN, gesture("90999"), gesture("90099", 0), gesture("80009"), gesture("80000"), _OPEN]
 _FLEX = [_OPEN, gesture("11111", 0.6), _OPEN, gesture("44210"), _OPEN, gesture("23333", 0.5), _OPEN]

@@ -80,6 +80,7 @@ class Person:
         return meshes
 
     def head(self, yaw: float = 0, nod: float = 0, cell: float = 7) -> Mesh:
+        """`cell` is the detail, in millimetres."""
         mesh, shares = _head(cell)
         palette = np.array(
             [self.skin, self.hair, np.multiply(self.skin, (0.75, 0.52, 0.52)), (0.1, 0.08, 0.08)]
@@ -135,7 +136,7 @@ def _torso(build: int) -> Mesh:
 
 @cache
 def _head(cell: float) -> tuple[Mesh, np.ndarray]:
-    """The head on its neck, and each vertex's (V, 4) shares of skin, hair, lip and eye."""
+    """The head on its neck, and each vertex's (V, 4) shares of skin, hair, lip and eye. In millimetres."""
     skin, hair, lip, eye = range(4)
     cones = [
         (skin, Cone((0, 140, -12), (0, 140, 16), 70, 68, 10)),
@@ -155,9 +156,8 @@ def _head(cell: float) -> tuple[Mesh, np.ndarray]:
         ]
     materials, shapes = zip(*cones, strict=True)
     surface = sculpt(list(shapes), cell)
-    return Mesh.of(surface.vertices / 1000, surface.faces, 1), surface.shares(0.6) @ np.eye(4)[
-        list(materials)
-    ]
+    shares = surface.shares(0.6) @ np.eye(4)[list(materials)]
+    return Mesh.of(surface.vertices / 1000, surface.faces, 1), shares
 
 
 def palm_facing(along: np.ndarray, back: np.ndarray, limit: float = 70) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 
 from handforest.labels import Part
@@ -73,7 +73,7 @@ class Canvas:
         return np.where(self.marks == SLEEVE, np.uint8(Part.BACKGROUND), self.marks)
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def _shade(outward: np.ndarray, colours: np.ndarray, light: np.ndarray) -> np.ndarray:
     """Diffuse light that wraps a little way round each form, as it does in skin, and a faint sheen."""
     lit = np.empty_like(colours)
@@ -90,7 +90,7 @@ def _shade(outward: np.ndarray, colours: np.ndarray, light: np.ndarray) -> np.nd
     return lit
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _rasterise(
     points: np.ndarray,
     faces: np.ndarray,

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from numba import njit
 
 from handforest.labels import Part
 from handforest.synthetic.geometry import X, Y, Z, aim, turn
@@ -20,7 +20,8 @@ from handforest.synthetic.sculpt import Cone, sculpt
 FOREARM_LENGTH = 0.25
 _FOREARM, _PALM, _FIRST_DIGIT_BONE, _N_BONES = 0, 1, 2, 17
 
-# Thumb, index, middle, ring and little finger.
+# For thumb, index, middle, ring and little finger: the first joint, the three bones, and the radius at each
+# joint and at the tip.
 _BASES = np.array([(-18, 20, -7), (-26, 87, 0), (-4, 92, 2), (16, 87, 0), (33, 77, -3)], float)
 _LENGTHS = np.array([(46, 33, 22), (43, 24, 17), (47, 28, 18), (44, 26, 18), (35, 19, 16)], float)
 _RADII = np.array(
@@ -147,7 +148,7 @@ def _complexion(
     palm_side = np.clip(-2 * outward[:, 2], 0, 1)
     paint(palm_side * np.clip(points[:, 1] / 15, 0, 1), (1.07, 1.03, 1.04))
     x, y = points[:, 0], points[:, 1]
-    for distance, extent in (
+    for distance, extent in (  # the three lines of the palm, and the wrist's
         (np.hypot(x + 36, y - 30) - 35, (y > 8) & (x > -32)),
         (y - 58 + 0.3 * x + 0.002 * x * x, (x < 24) & (x > -36)),
         (y - 72 + 0.32 * x - 0.004 * x * x, x > -16),
@@ -165,7 +166,7 @@ def _complexion(
     return colours
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def _skin(points: np.ndarray, weights: np.ndarray, rotations: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Linear blend skinning: each point goes to the weighted mean of where its bones would take it."""
     out = np.zeros_like(points)

@@ -3,15 +3,13 @@
 from functools import cache
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 
 from handforest.synthetic.geometry import aim, ripple
 
-SLEEVE = (
-    6  # a label of the renderer's own: background in colour, but forearm in depth, which cannot see cloth
-)
+SLEEVE = 6  # the renderer's own label: background in colour, but forearm in depth, which cannot see cloth
 
 
 class Mesh(NamedTuple):
@@ -43,7 +41,7 @@ class Mesh(NamedTuple):
         return self._replace(vertices=self.vertices + lift[:, None] * normals(self.vertices, self.faces))
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def transform(points: np.ndarray, matrix: np.ndarray, offset: np.ndarray) -> np.ndarray:
     out = np.empty_like(points)
     for i in range(len(points)):
@@ -53,7 +51,7 @@ def transform(points: np.ndarray, matrix: np.ndarray, offset: np.ndarray) -> np.
     return out
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """(V, 3) outward unit normals, each the area-weighted mean of its faces'."""
     out = np.zeros_like(vertices)
@@ -99,11 +97,8 @@ def lathe(radii: ArrayLike, heights: ArrayLike, colour: ArrayLike, label: int = 
     """The solid made by turning a profile about y. The profile climbs the outside."""
     radius, height = np.reshape(radii, (-1, 1)), np.reshape(heights, (-1, 1))
     angles = np.arange(n) * (2 * np.pi / n)
-    vertices = np.empty((len(radius), n, 3))
-    vertices[..., 0], vertices[..., 1], vertices[..., 2] = (
-        radius * np.sin(angles),
-        height,
-        radius * np.cos(angles),
+    vertices = np.stack(
+        np.broadcast_arrays(radius * np.sin(angles), height, radius * np.cos(angles)), axis=-1
     )
     return Mesh.of(vertices.reshape(-1, 3), _grid_faces(len(radius), n, True), colour, label)
 

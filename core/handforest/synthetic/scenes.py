@@ -16,7 +16,7 @@ from handforest.synthetic.sensor import DepthSensor, photograph
 
 # Each kind of view, with its share. A portrait shows a head and chest, and seldom a hand.
 VIEWS = {"first-person": 0.27, "facing": 0.3, "table": 0.26, "portrait": 0.05, "empty": 0.12}
-_FLOOR = -1.2
+_FLOOR = -1.2  # below the shoulders
 
 
 class Scene(NamedTuple):
@@ -48,6 +48,7 @@ def colour_example(
 
 
 def random_scene(rng: np.random.Generator, focal: float | None = None, farthest: float = 1.5) -> Scene:
+    """The camera aims near one hand, from up to `farthest` away. The other arm mostly hangs at rest."""
     view = str(rng.choice(list(VIEWS), p=list(VIEWS.values())))
     focal = focal or rng.uniform(0.6, 1.0)
     distance = 0.2 + (farthest - 0.2) * rng.beta(1.7, 2.6)

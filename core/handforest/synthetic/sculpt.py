@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 
 
@@ -30,7 +30,7 @@ class Surface(NamedTuple):
 
 def sculpt(cones: list[Cone], cell: float) -> Surface:
     """Mesh the blended cones on a grid of the given cell size."""
-    table = np.array([np.hstack(cone) for cone in cones]) / cell
+    table = np.array([np.hstack(cone) for cone in cones]) / cell  # each row is a `Cone`, flattened
     reach = table[:, 6:8].max(axis=1, keepdims=True) + table[:, 8:] + 3
     lows = np.minimum(table[:, :3], table[:, 3:6]) - reach
     highs = np.maximum(table[:, :3], table[:, 3:6]) + reach
@@ -44,8 +44,9 @@ def sculpt(cones: list[Cone], cell: float) -> Surface:
     return Surface(((vertices + origin) * cell).astype(np.float32), faces, distances)
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, inline="always")
+@njit(nogil=True, cache=True, fastmath=True, inline="always")
 def _distance(cones: np.ndarray, i: int, x: float, y: float, z: float) -> float:
+    """From a point to the surface of cone `i`, and negative inside it."""
     x, y, z = x - cones[i, 0], y - cones[i, 1], z - cones[i, 2]
     dx, dy, dz = cones[i, 3] - cones[i, 0], cones[i, 4] - cones[i, 1], cones[i, 5] - cones[i, 2]
     t = min(max((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz + 1e-9), 0.0), 1.0)
@@ -53,7 +54,7 @@ def _distance(cones: np.ndarray, i: int, x: float, y: float, z: float) -> float:
     return np.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2 + (z - t * dz) ** 2) - radius
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def _distances(cones: np.ndarray, points: np.ndarray) -> np.ndarray:
     out = np.empty((len(points), len(cones)), np.float32)
     for point in range(len(points)):
@@ -62,7 +63,7 @@ def _distances(cones: np.ndarray, points: np.ndarray) -> np.ndarray:
     return out
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True)
 def _blend(cones: np.ndarray, lows: np.ndarray, highs: np.ndarray, field: np.ndarray) -> None:
     """Lower the signed distance `field` to its smooth minimum with each cone's."""
     for i in range(len(cones)):
@@ -75,7 +76,7 @@ def _blend(cones: np.ndarray, lows: np.ndarray, highs: np.ndarray, field: np.nda
                     field[x, y, z] = min(old, new) - overlap * overlap / (4 * blend)
 
 
-@numba.njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True)
 def _crossings(field: np.ndarray) -> list[tuple[int, int, int, int]]:
     """(x, y, z, axis) of each grid edge that the surface crosses."""
     edges = []

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import cv2
-import numba
 import numpy as np
+from numba import njit
 
 from handforest.frames import Depth
 from handforest.labels import Part
@@ -102,15 +102,14 @@ def _noise(shape: tuple[int, ...], blur: float, rng: np.random.Generator) -> np.
 
 
 def _swell(nearness: np.ndarray, marks: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
-    """Give each pixel the reading and the label of its nearest neighbour."""
+    """Give each pixel the reading and the label of whichever within `pixels` is nearest to the camera."""
     packed = np.floor(nearness * 20_000) * 8 + marks  # exact in float32, for the labels are below 8
-    packed = cv2.dilate(packed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)).astype(
-        np.int32
-    )
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
+    packed = cv2.dilate(packed, disc).astype(np.int32)
     return (packed >> 3).astype(np.float32) / 20_000, (packed & 7).astype(np.uint8)
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _measure(
     depth: np.ndarray,
     marks: np.ndarray,
@@ -139,11 +138,8 @@ def _measure(
             dark = marks[v, u] == 0 and infrared[v, u] < fussiness * (1 + 0.3 * blotchy[v, u] + 0.1 * slope)
             if shadowed or dark or z > 10 or signal < 1 + mottle * (blotchy[v, u] + 0.4 * white[v, u]):
                 continue
-            if (
-                max(left, right, up, down) > 0.06 * z + 0.03
-                and wavy[v, u] < 5 * edge_loss - 2.5
-                and edge_loss
-            ):
+            at_step = max(left, right, up, down) > 0.06 * z + 0.03
+            if edge_loss and at_step and wavy[v, u] < 5 * edge_loss - 2.5:  # from none to all of the noise
                 continue
             z += grain * white[v, u] * (0.5 + 0.5 * z) + waves * wavy[v, u] * z * z
             units[v, u] = max(z / _METRES_PER_UNIT + 0.5, 1)
