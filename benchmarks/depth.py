@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from peers import HERE, clip_paths, mediapipe_times, print_table, read_clip, time_each
 
@@ -111,6 +112,33 @@ def speed(segment: Segmenter) -> None:
     print_table(("640x480", "Median ms", "Share of MediaPipe's time", "On one thread, ms", "Share"), rows)
 
 
+def resized(depth: Depth, width: int, height: int) -> Depth:
+    """The same view, from a camera with other pixels."""
+    rows, columns = depth.array.shape
+    array = cv2.resize(depth.array, (width, height), interpolation=cv2.INTER_NEAREST)
+    return Depth(array, depth.metres_per_unit, depth.fx * width / columns, depth.fy * height / rows)
+
+
+def sizes(segment: Segmenter) -> None:
+    demo = read_depths("demo", slice(None, None, 36))
+    inputs = {
+        "No hand (backgrounds)": read_depths(DATA / "backgrounds", slice(None, None, 3)),
+        "One (sr305)": read_depths(DATA / "val/sr305"),
+        "Two (demo)": demo,
+        "Eight (four demos, twice as wide a view)": [
+            Depth(np.tile(depth.array, (2, 2)), depth.metres_per_unit, depth.fx, depth.fy) for depth in demo
+        ],
+    }
+    shapes, rows = [(320, 240), (640, 480), (1280, 720)], []
+    for name, depths in inputs.items():
+        frames = ([resized(depth, *shape) for depth in depths] * (200 // len(depths)) for shape in shapes)
+        times = [
+            np.percentile(time_each(lambda depth: segment(depth).mask, each), (50, 99)) for each in frames
+        ]
+        rows.append((name, *(f"{median:.1f} ({worst:.1f})" for median, worst in times)))
+    print_table(("Median ms (99th percentile)", *(f"{width}x{height}" for width, height in shapes)), rows)
+
+
 def invariance(segment: Segmenter) -> None:
     rows = []
     for name in SETS:
@@ -145,6 +173,7 @@ def main() -> None:
     synthetic(segment)
     false_area(segment)
     speed(segment)
+    sizes(segment)
     invariance(segment)
 
 

@@ -1,12 +1,12 @@
 """The model `paper` beside a patch-size-1 forest and scikit-learn, each with all cores.
 
 `python benchmarks/paper.py [FOLDER]` takes about four minutes, most of it to train the two rivals,
-which FOLDER keeps for the next run.
+which FOLDER keeps for the next run. `--training` prints only the first table, in about a minute.
 """
 
+import argparse
 import pickle
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -91,9 +91,12 @@ def seconds(function: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def compare_training(folder: Path) -> None:
-    """Two trees on two cores: from patches in memory, and from the image files."""
-    recipe, out = with_forest(trees=2), folder / "timed.hforest"
-    train_recipe(with_forest(trees=1, patches=1000), data_folder(), out)  # compiles
+    """From patches in memory, and from the image files.
+
+    scikit-learn's trees are independent and alike, so its time for all of them is scaled from that for two.
+    """
+    out, n_trees = folder / "timed.hforest", RECIPE.forest.trees
+    train_recipe(with_forest(trees=1).model_copy(update={"frames": 1}), data_folder(), out)  # compiles
     growing = []
 
     def timed_grow(*args: Any) -> Any:
@@ -102,16 +105,22 @@ def compare_training(folder: Path) -> None:
         return tree
 
     with mock.patch("handforest.training.trees.grow_tree", timed_grow):
-        _, ours = seconds(lambda: train_recipe(recipe, data_folder(), out))
+        _, two = seconds(lambda: train_recipe(with_forest(trees=2), data_folder(), out))
+    _, whole = seconds(lambda: train_recipe(RECIPE, data_folder(), out))
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    samples, reading = seconds(lambda: sklearn_samples(recipe.forest.patches))
-    rival = sklearn_forest(2, max_features=recipe.forest.candidates, min_samples_leaf=recipe.forest.min_leaf)
+    samples, reading = seconds(lambda: sklearn_samples(RECIPE.forest.patches))
+    rival = sklearn_forest(2, max_features=RECIPE.forest.candidates, min_samples_leaf=RECIPE.forest.min_leaf)
     _, fitting = seconds(lambda: rival.fit(*samples))
-    rows = [("Growing", max(growing), fitting), ("With reading the frames", ours, reading + fitting)]
+    rows = [
+        ("Growing 2 trees", max(growing), fitting),
+        ("From files to 2 trees", two, reading + fitting),
+        (f"From files to all {n_trees}", whole, reading + fitting * n_trees / 2),
+    ]
     print_table(
-        ("Training", "handforest, s", "scikit-learn, s", "Times as fast", "Our peak memory, GB"),
-        [(*row, row[2] / row[1], gigabytes) for row in rows],
+        ("Training", "handforest, s", "scikit-learn, s", "Times as fast"),
+        [(*row, row[2] / row[1]) for row in rows],
     )
+    print(f"Our peak memory is {gigabytes:.1f} GB.\n")
 
 
 def train_rivals(folder: Path) -> None:
@@ -148,9 +157,18 @@ def compare_prediction(folder: Path) -> None:
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?")
+    parser.add_argument("--training", action="store_true")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        kept = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+        kept = Path(options.folder or scratch)
         compare_training(kept)
-        train_rivals(kept)
-        compare_prediction(kept)
+        if not options.training:
+            train_rivals(kept)
+            compare_prediction(kept)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from handforest.batches import map_batches
 from handforest.errors import InputError
 from handforest.frames import Depth
 from handforest.images import list_folder, list_images, open_image, read_image
 from handforest.labels import Part, one_against_all
 from handforest.progress import Progress, silent
-from handforest.threads import thread_map
 
 _IMAGE_FOLDERS = ("images", "img")
 _LABEL_FOLDERS = ("labels", "mask", "masks")
 _ORIENTATION = ExifTags.Base.Orientation
 _MAX_CLASSES = 16  # a mask with no higher value numbers its hands
-_IS_LABEL = np.isin(np.arange(256), list(Part))
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Sample:
     image_path: Path
     labels_path: Path
     kind: str = "colour"
-    only: Part | None = None  # for one-against-all experiments
+    only: str | None = None  # the name of a part to set against all else
 
     @property
     def name(self) -> str:
@@ -67,7 +66,8 @@ class Sample:
                 labels = _label_indices(image, self.labels_path)
             else:
                 labels = _mask_labels(image)
-        return one_against_all(labels, self.only) if self.only else labels
+        part = Part.__members__.get(str(self.only).upper())
+        return one_against_all(labels, part) if part else labels
 
 
 def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
@@ -87,18 +87,21 @@ def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
     if not label_paths:
         raise InputError(f"{labels}: no labels in this folder")
     kind = "depth" if any((place / "camera.yaml").exists() for place in (folder, images)) else "colour"
-    part = Part.__members__.get(str(only).upper())
-    return [Sample(image_paths[stem], path, kind, part) for stem, path in label_paths.items()]
+    return [Sample(image_paths[stem], path, kind, only) for stem, path in label_paths.items()]
 
 
-def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> np.ndarray:
-    """Read every sample, so that a fault is named before work starts. Return the pixels of each label."""
-    counts = np.zeros(256, np.int64)
-    for start in range(0, len(samples), 64):
-        batch = samples[start : start + 64]
-        counts += sum(thread_map(lambda sample: np.bincount(sample.read()[1].ravel(), minlength=256), batch))
-        progress("Checking frames", start + len(batch), len(samples))
-    return counts
+def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> set[int]:
+    """Read every sample, so that a fault is named before work starts. Return the labels that occur."""
+
+    def labels_in(sample: Sample) -> set[int]:
+        return _levels(Image.fromarray(sample.read()[1]))
+
+    return set().union(*map_batches(labels_in, samples, "Checking frames", progress))
+
+
+def _levels(image: Image.Image) -> set[int]:
+    """Those that occur in a grey or palette image."""
+    return {level for level, count in enumerate(image.histogram()) if count}
 
 
 def _by_stem(folder: Path) -> dict[str, Path]:
@@ -110,14 +113,14 @@ def _by_stem(folder: Path) -> dict[str, Path]:
 
 
 def _label_indices(image: Image.Image, path: Path) -> np.ndarray:
-    labels = np.array(image)
-    is_mask = image.mode == "L" and np.unique(labels).tolist() == [0, 255]
-    if image.mode not in ("P", "L") or is_mask or not _IS_LABEL[labels].all():
+    levels = _levels(image)
+    is_mask = image.mode == "L" and levels == {0, 255}
+    if image.mode not in ("P", "L") or is_mask or not levels <= set(Part):
         raise InputError(
             f"{path}: labels are palette or grey PNGs of 0 to 5 and 255; "
             "black-and-white masks go in a folder named mask"
         )
-    return labels
+    return np.array(image)
 
 
 def _mask_labels(image: Image.Image) -> np.ndarray:

@@ -16,9 +16,7 @@ def test_sparse_labels_change_their_own_kind_of_thing_and_little_else(tmp_path):
     def scene(time):
         return DepthSensor().capture(animation.draw(time), np.random.default_rng(0))
 
-    for index, time in enumerate(
-        (0.0, 0.4, 0.8)
-    ):  # this user calls the thumb a finger, and marks nothing else
+    for index, time in enumerate((0.0, 0.4, 0.8)):  # this user marks only the thumb, and calls it a finger
         depth, labels = scene(time)
         write_depth(tmp_path / "images" / f"{index}.png", depth)
         write_labels(

@@ -3,6 +3,7 @@ import pytest
 
 import handforest.training.trees
 from handforest import HandforestError, Segmenter, threads, train
+from handforest.datasets import Sample
 from handforest.errors import Cancelled
 from handforest.evaluation.scores import f_score
 from handforest.labels import write_labels
@@ -23,6 +24,13 @@ def one_thread(monkeypatch):
 def test_the_seed_decides_the_model_whatever_the_threads(recipe, blob_model, one_thread):
     assert train(recipe).digest == blob_model.digest
     assert not np.array_equal(train(write_recipe(recipe, seed=1)).forest.nodes, blob_model.forest.nodes)
+
+
+def test_more_trees_read_no_more_frames(recipe, monkeypatch):
+    reads, read = [], Sample.read_colour
+    monkeypatch.setattr(Sample, "read_colour", lambda sample: reads.append(sample) or read(sample))
+    train(write_recipe(recipe, {"trees": 5}))
+    assert len(reads) == 2 * len(set(reads))  # once to check, and once to vary
 
 
 def interrupt(task, done, total):

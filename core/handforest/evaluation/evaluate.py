@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from handforest.labels import Part, is_hand
 from handforest.model.model import Model
 from handforest.model.store import default_model
 from handforest.progress import Progress, silent
-from handforest.segmentation import Segmentation
 from handforest.segmenter import Segmenter
 
 
@@ -77,19 +76,21 @@ def evaluate(
     **settings: Any,
 ) -> list[Scores]:
     """Score `model`, by default the shipped one of each dataset's kind. `settings` are `Segmenter`'s."""
-    folders = (
-        [Path(datasets)] if isinstance(datasets, str | os.PathLike) else [Path(name) for name in datasets]
-    )
-    scores = []
-    for folder, first in [(folder, list_samples(folder)[0]) for folder in folders]:
-        segment = segmenter_for(first, model, settings)
-        samples = list_samples(folder, segment.model.recipe.get("only"))
-        frames = []
-        for sample in samples:
-            frames.append(score_frame(segment, sample))
-            progress(folder.name, len(frames), len(samples))
-        scores.append(Scores(folder, segment, frames))
-    return scores
+    names = [datasets] if isinstance(datasets, str | os.PathLike) else datasets
+    listed = [(Path(name), list_samples(Path(name))) for name in names]  # so that a wrong name fails at once
+    return [
+        score_set(folder, samples, segmenter_for(samples[0], model, settings), progress)
+        for folder, samples in listed
+    ]
+
+
+def score_set(folder: Path, samples: Sequence[Sample], segment: Segmenter, progress: Progress) -> Scores:
+    """A model that was trained on one part against all else is scored on that part."""
+    frames = []
+    for sample in samples:
+        frames.append(score_frame(segment, replace(sample, only=segment.model.recipe.get("only"))))
+        progress(folder.name, len(frames), len(samples))
+    return Scores(folder, segment, frames)
 
 
 def segmenter_for(
@@ -100,7 +101,7 @@ def segmenter_for(
     return Segmenter(model or default_model(sample.kind), **settings)
 
 
-def score_frame(segment: Callable[[Any], Segmentation], sample: Sample) -> FrameScore:
+def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
     """The forearm counts as hand in the labels exactly when it does in the mask."""
     image, labels = sample.read()
     start = time.perf_counter()

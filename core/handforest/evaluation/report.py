@@ -24,17 +24,11 @@ def table(trials: Sequence[Trial], parts: bool = False) -> tuple[list[str], list
     headings = ["set", *trials[0].values, "frames", "F", "boundary F", "part accuracy", "false area %", "ms"]
     rows = []
     for trial in trials:
-        s = trial.scores
-        rows.append(
-            [
-                s.dataset.name,
-                *(v if type(v) in (int, float) else _words(v) for v in trial.values.values()),
-                len(s.frames),
-                s.f,
-                s.boundary_f,
-            ]
-        )
-        rows[-1] += [s.part_accuracy, s.false_area, s.milliseconds, *(part_f_scores(s.confusion) * parts)]
+        scores = trial.scores
+        swept = [value if type(value) in (int, float) else _words(value) for value in trial.values.values()]
+        figures = scores.f, scores.boundary_f, scores.part_accuracy, scores.false_area, scores.milliseconds
+        of_parts = part_f_scores(scores.confusion) if parts else []
+        rows.append([scores.dataset.name, *swept, len(scores.frames), *figures, *of_parts])
     return headings + [f"F {name}" for name in _NAMES[1:]] * parts, rows
 
 
@@ -77,9 +71,9 @@ def _label(trial: Trial) -> str:
 
 
 def _cell(value: Any) -> Any:
-    return (
-        round(value, 3) if isinstance(value, float) else as_text(value) if isinstance(value, str) else value
-    )
+    if isinstance(value, str):
+        return as_text(value)
+    return round(value, 3) if isinstance(value, float) else value
 
 
 @contextmanager

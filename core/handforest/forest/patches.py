@@ -13,6 +13,8 @@ from handforest.forest.mapping import UNKNOWN
 from handforest.forest.route import margin_for, patch_origins
 from handforest.labels import Part, is_hand
 
+_BLOCK = 2**26  # bytes; an allocation this large goes back to the system when it is freed
+
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -55,7 +57,7 @@ def draw_weighted(weights: np.ndarray, count: int, rng: np.random.Generator) -> 
 
 
 def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int) -> Patches:
-    stacks, sites, labels, start = [], [], [], 0
+    pixels, sites, labels = _Pile(), _Pile(), _Pile()
     for example in examples:
         stack, centres = example.stack, example.centres
         if not len(centres):
@@ -64,19 +66,42 @@ def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int
         if example.margin < margin_for(reach) or (last >= stack.shape[1:]).any():
             raise ValueError("a patch's probes would read outside its stack")
         site = np.empty((len(centres), 3), np.int64)
-        site[:, 0] = start + patch_origins(centres.astype(np.int32), stack.shape[2], example.margin, shrink)
+        site[:, 0] = patch_origins(centres.astype(np.int32), stack.shape[2], example.margin, shrink)
+        site[:, 0] += pixels.length
         site[:, 1:] = stack[0].size, stack.shape[2]
         padded = np.pad(np.minimum(example.labels, UNKNOWN), patch_size // 2, constant_values=UNKNOWN)
         windows = sliding_window_view(padded, (patch_size, patch_size))
         labels.append(windows[centres[:, 0], centres[:, 1]].reshape(len(centres), -1))
-        stacks.append(stack.ravel())
+        pixels.append(stack.ravel())
         sites.append(site)
-        start += stack.size
-    if not stacks:
+    if not sites.length:
         raise InputError("there is nothing to train on: no pixel has a known label")
-    pixels = np.empty(start, stacks[0].dtype)
-    while stacks:  # each stack is freed as it is copied, so that memory does not double
-        stack = stacks.pop()
-        pixels[start - len(stack) : start] = stack
-        start -= len(stack)
-    return Patches(pixels, np.concatenate(sites), np.concatenate(labels))
+    return Patches(pixels.join(), sites.join(), labels.join())
+
+
+class _Pile:
+    """Concatenates many small arrays without holding them all twice."""
+
+    def __init__(self) -> None:
+        self.length = 0
+        self._blocks: list[np.ndarray] = []
+        self._loose: list[np.ndarray] = []
+        self._loose_bytes = 0
+
+    def append(self, array: np.ndarray) -> None:
+        self._loose.append(array)
+        self.length += len(array)
+        self._loose_bytes += array.nbytes
+        if self._loose_bytes > _BLOCK:
+            self._blocks.append(np.concatenate(self._loose))
+            self._loose, self._loose_bytes = [], 0
+
+    def join(self) -> np.ndarray:
+        """This empties the pile."""
+        pieces, self._blocks, self._loose = self._blocks + self._loose, [], []
+        joined = np.empty((self.length, *pieces[0].shape[1:]), pieces[0].dtype)
+        while pieces:
+            piece = pieces.pop()
+            joined[self.length - len(piece) : self.length] = piece
+            self.length -= len(piece)
+        return joined

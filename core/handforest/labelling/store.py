@@ -10,10 +10,9 @@ from PIL import Image
 from handforest.datasets import Sample
 from handforest.errors import InputError
 from handforest.files import atomic
-from handforest.frames import Depth, Frame
+from handforest.frames import Depth, Frame, Kind
 from handforest.images import list_images
 from handforest.labels import write_labels
-from handforest.sources import Kind
 from handforest.sources.depth_files import is_depth, write_depth
 
 _OWN_NAME = re.compile(r".+-[0-9a-f]{8}\.png")  # as `name_of` makes them

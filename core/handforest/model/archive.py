@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,6 +22,7 @@ VERSION = 1
 MAX_BYTES = 2**30  # of all arrays, unpacked
 _MAX_HEADER_BYTES = 2**20
 _HEADER = "model.json"
+_COMPRESSION = 1  # four times as fast as the default level, for a file that is a sixth larger
 
 
 class _Array(Schema):
@@ -45,10 +47,11 @@ def write_archive(path: Path, description: Any, arrays: Mapping[str, np.ndarray]
         raise ModelError(f"{path}: the model is past the limit of {MAX_BYTES >> 20} MiB")
     shapes = {name: {"dtype": array.dtype.str, "shape": array.shape} for name, array in arrays.items()}
     header = {"format": FORMAT, "version": VERSION, "model": description, "arrays": shapes}
-    with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, indent=1), zipfile.ZIP_DEFLATED)
+    with atomic(path) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
+        write = partial(archive.writestr, compress_type=zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION)
+        write(zipfile.ZipInfo(_HEADER), json.dumps(header, indent=1))
         for name, array in arrays.items():
-            archive.writestr(zipfile.ZipInfo(name), array.tobytes(), zipfile.ZIP_DEFLATED)
+            write(zipfile.ZipInfo(name), array.tobytes())
 
 
 def read_description(path: Path) -> Any:

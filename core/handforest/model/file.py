@@ -7,8 +7,9 @@ from typing import Any
 from handforest.depth.method import DepthMethod
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
+from handforest.frames import Kind
 from handforest.locating.located import Located
-from handforest.locating.method import Kind, Method
+from handforest.locating.method import Method
 from handforest.locating.whole_frame import WholeFrame
 from handforest.model.archive import read_archive, read_description, write_archive
 from handforest.model.model import Model

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from handforest.forest.trees import Forest
-from handforest.locating.method import Kind, Method
+from handforest.frames import Kind
+from handforest.locating.method import Method
 from handforest.settings import Settings
 
 

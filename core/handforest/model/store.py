@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from handforest.errors import HandforestError, ModelError
 from handforest.files import StrPath, user_folder
-from handforest.locating.method import Kind
+from handforest.frames import Kind
 from handforest.model.archive import read_description
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model

@@ -1,6 +1,5 @@
 """Teach a colour model: a head for its locator, if it has one, and new trees for its forest."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +8,7 @@ import numpy as np
 from handforest.datasets import Sample
 from handforest.features.resample import resize, resize_labels, scale_size
 from handforest.forest.grow import ForestRecipe
-from handforest.forest.patches import Example, draw_weighted
+from handforest.forest.patches import Example, Patches, draw_weighted, gather
 from handforest.forest.route import margin_for
 from handforest.forest.trees import MAX_VOTES, Forest, join
 from handforest.labels import Part, is_hand
@@ -67,16 +66,21 @@ def _with_new_trees(model: Model, frames: list[tuple[np.ndarray, np.ndarray]], p
         shrink=old.shrink,
         min_leaf=24,
         candidates=60,
+        node_samples=500,
+        subspace=24,
         part_weight=0.3,
         parts=old.has_parts,
     )
 
-    def examples(rng: np.random.Generator) -> Iterator[Example]:
-        for stack, labels, weights in regions:
-            centres = draw_weighted(weights, _PATCHES // len(regions) + 1, rng)
-            yield Example(stack, margin_for(old.reach), labels, centres)
+    def patches(rng: np.random.Generator) -> Patches:
+        count, margin = _PATCHES // len(regions) + 1, margin_for(old.reach)
+        examples = (
+            Example(stack, margin, labels, draw_weighted(weights, count, rng))
+            for stack, labels, weights in regions
+        )
+        return gather(examples, old.patch_size, old.shrink, old.reach)
 
-    new = grow_forest(examples, old.probes, recipe, 0, progress=progress)
+    new = grow_forest(patches, old.probes, recipe, 0, progress=progress)
     return join([old.with_trees(slice(None, None, -(-len(old.roots) // n_kept))), new])
 
 

@@ -23,6 +23,7 @@ from handforest.training.trees import draw_frames
 
 _VIEWS = 160  # of the frames in all, each varied a little
 _PATCHES = 150  # from each view
+_ON_HANDS = 0.3  # of the finder's patches
 _OLD_WEIGHT = 2  # what a leaf's old labels count for, in patches
 
 
@@ -30,13 +31,14 @@ def teach_depth(model: Model, samples: Sequence[Sample], progress: Progress = si
     method, rng = model.method, np.random.default_rng(0)
     if not isinstance(method, DepthMethod):
         raise ModelError(f"the model '{model.name}' does not read depth")
-    frames = [Labelled.of(*sample.read(), model.defaults) for sample in samples[:_VIEWS]]
+    chosen = draw_frames(samples, min(len(samples), _VIEWS), rng)
+    frames = [Labelled.of(*sample.read(), model.defaults) for sample in chosen]
     views = [frame.varied(rng, oversize=0) for frame in draw_frames(frames, _VIEWS, rng)]
 
     examples = []
     for index, view in enumerate(views):
         progress("Teaching the finder", index + 1, len(views))
-        examples.append(finder_example(view, _PATCHES, rng, 0.3, method.finder))
+        examples.append(finder_example(view, _PATCHES, rng, _ON_HANDS, method.finder))
     method = replace(method, finder=_relabel(method.finder, examples))
 
     examples = []
@@ -46,7 +48,7 @@ def teach_depth(model: Model, samples: Sequence[Sample], progress: Progress = si
             region_example(seen, _PATCHES, rng, method, model.forest.reach)
             for seen in sightings(method, view)
         ]
-    return Model(method, _relabel(model.forest, examples), model.defaults, model.recipe)
+    return replace(model, method=method, forest=_relabel(model.forest, examples))
 
 
 def _relabel(forest: Forest, examples: list[Example]) -> Forest:

@@ -7,19 +7,19 @@ from threadpoolctl import threadpool_limits
 
 from handforest.locating.head import Head, sigmoid
 from handforest.progress import Progress
+from handforest.training.adam import Adam
 
 _WIDTH = 48
 _STEPS = 900
 _BATCH = 384  # of each kind of row
 _RATE = 0.01
-_DECAY = 0.1
 _NOISE = 0.2  # added to the inputs, in standard deviations, so that five frames are not learnt by heart
 
 
 class Rows(NamedTuple):
     descriptions: np.ndarray  # (N, D) float32, from `describe`
     targets: np.ndarray  # (N,) the share of each cell that is hand
-    weights: np.ndarray  # (N,) how often each is drawn
+    weights: np.ndarray  # (N,) float64: how often each is drawn
 
 
 @threadpool_limits.wrap(limits=1)  # the products are so small that more threads only get in the way
@@ -30,17 +30,20 @@ def fit_head(taught: Rows, kept: Rows, rng: np.random.Generator, progress: Progr
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + np.float32(1e-2)
     logits, inputs = inputs[:, 0].copy(), (inputs - mean) / spread
     batches = np.hstack([_draw(taught, rng), _draw(kept, rng) + len(taught.targets)])
-    noise = _NOISE * rng.standard_normal((8 * _BATCH, inputs.shape[1]), np.float32)
+    noise = _NOISE * rng.standard_normal((8 * _BATCH, inputs.shape[1]), np.float32)  # each step cuts from it
 
     hidden = rng.standard_normal((inputs.shape[1], _WIDTH), np.float32) * inputs.shape[1] ** -0.5
     bias, output = np.zeros((2, _WIDTH), np.float32)
-    optimiser = _Adam([hidden, bias, output])
+    optimisers = [Adam(weights, _RATE, _STEPS) for weights in (hidden, bias, output)]
     for step, batch in enumerate(batches):
         x = inputs[batch] + noise[rng.integers(6 * _BATCH) :][: len(batch)]
         active = np.maximum(x @ hidden + bias, 0)
         error = (sigmoid(logits[batch] + active @ output) - targets[batch]) / len(batch)  # of cross-entropy
         back = np.outer(error, output) * (active > 0)
-        optimiser.step([x.T @ back, back.sum(axis=0), error @ active], _RATE * (1 - step / _STEPS))
+        for optimiser, gradient in zip(
+            optimisers, (x.T @ back, back.sum(axis=0), error @ active), strict=True
+        ):
+            optimiser.step(gradient)
         if step % 50 == 49:
             progress("Teaching where to look", step + 1, _STEPS)
     hidden /= spread[:, None]
@@ -48,21 +51,6 @@ def fit_head(taught: Rows, kept: Rows, rng: np.random.Generator, progress: Progr
 
 
 def _draw(rows: Rows, rng: np.random.Generator) -> np.ndarray:
-    weights = rows.weights.astype(np.float64)
-    return rng.choice(len(weights), (_STEPS, _BATCH), p=weights / weights.sum())
-
-
-class _Adam:
-    """With decoupled weight decay. It changes the parameters in place."""
-
-    def __init__(self, parameters: list[np.ndarray]) -> None:
-        self._states = [(value, np.zeros_like(value), np.zeros_like(value)) for value in parameters]
-        self._count = 0
-
-    def step(self, gradients: list[np.ndarray], rate: float) -> None:
-        self._count += 1
-        correction = (1 - 0.99**self._count) ** 0.5 / (1 - 0.9**self._count)
-        for (value, first, second), gradient in zip(self._states, gradients, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            value -= rate * (correction * first / (np.sqrt(second) + 1e-8) + _DECAY * value)
+    """(steps, batch) row numbers. It is `rng.choice`, less its slow search for each draw."""
+    counts = rng.multinomial(_STEPS * _BATCH, rows.weights / rows.weights.sum())
+    return rng.permutation(np.repeat(np.arange(len(counts)), counts)).reshape(_STEPS, _BATCH)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from handforest.batches import map_batches
 from handforest.boxes import Box
 from handforest.errors import ModelError
 from handforest.labels import Part, is_hand
@@ -23,14 +24,12 @@ def teach_locator(
 ) -> Located:
     if method.memory is None or not len(method.memory):
         raise ModelError("this model keeps no memory of its training, so it cannot be taught")
-    looks = []
-    for index, (rgb, labels) in enumerate(frames):
-        progress("Looking at the frames", index + 1, len(frames))
+    pictures = []
+    for rgb, labels in frames:
         crop = _closer_box(labels, rng).slices
-        looks.append(_rows(method, rgb, labels, method.zoom.frame_area))
-        looks.append(
-            _rows(method, rgb[crop], labels[crop], method.zoom.closer_area or method.zoom.frame_area)
-        )
+        pictures.append((rgb, labels, method.zoom.frame_area))
+        pictures.append((rgb[crop], labels[crop], method.zoom.closer_area or method.zoom.frame_area))
+    looks = map_batches(lambda picture: _rows(method, *picture), pictures, "Looking at the frames", progress)
     taught = Rows(*map(np.concatenate, zip(*looks, strict=True)))
     memory = np.nan_to_num(method.memory.astype(np.float32))
     head = fit_head(taught, Rows(memory[:, :-1], memory[:, -1], np.ones(len(memory))), rng, progress)
@@ -44,8 +43,8 @@ def teach_locator(
 
 def _closer_box(labels: np.ndarray, rng: np.random.Generator) -> Box:
     """A square such as a closer look takes: around a hand if one is labelled."""
-    places = np.argwhere(is_hand(labels))
-    y, x = places[rng.integers(len(places))] if len(places) else rng.integers(labels.shape)
+    places = np.flatnonzero(is_hand(labels))
+    y, x = divmod(rng.choice(places) if len(places) else rng.integers(labels.size), labels.shape[1])
     return Box(int(x), int(y), 1, 1).grown(round(min(labels.shape) * rng.uniform(0.17, 0.3)), labels.shape)
 
 
@@ -58,7 +57,5 @@ def _rows(method: Located, rgb: np.ndarray, labels: np.ndarray, area: int) -> Ro
     )
     descriptions = descriptions.reshape(len(hand), -1)
     targets = hand / np.maximum(known, 1e-6)
-    interest = 0.2 + np.maximum(
-        targets, sigmoid(descriptions[:, 0])
-    )  # plain background is plentiful and easy
+    interest = 0.2 + np.maximum(targets, sigmoid(descriptions[:, 0]))  # background is plentiful and easy
     return Rows(descriptions, targets, (interest * known).astype(np.float64))

@@ -1,6 +1,5 @@
 """`handforest teach`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from handforest.datasets import check_samples, list_samples
@@ -30,8 +29,8 @@ def teach(
     base = model if isinstance(model, Model) else load_model(model or default_model(samples[0].kind))
     if base.kind != samples[0].kind:
         raise ModelError(f"the model '{base.name}' reads {base.kind}, but {dataset} holds {samples[0].kind}")
-    if not check_samples(samples, progress)[: Part.UNKNOWN].any():
+    if check_samples(samples, progress) == {Part.UNKNOWN}:
         raise InputError(f"{dataset}: every pixel is unknown, so there is nothing to learn: paint some first")
     taught = (teach_depth if base.kind == "depth" else teach_colour)(base, samples, progress)
-    write_model(target, replace(taught, recipe=base.recipe))
+    write_model(target, taught)
     return load_model(target)

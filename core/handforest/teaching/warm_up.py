@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from handforest.forest.grow import ForestRecipe
-from handforest.forest.patches import Example
+from handforest.forest.grow import ForestRecipe, grow_tree
+from handforest.forest.patches import Example, gather
 from handforest.forest.route import margin_for
 from handforest.model.model import Model
-from handforest.training.trees import grow_forest
 
 
 def warm_up(model: Model) -> None:
@@ -16,4 +15,5 @@ def warm_up(model: Model) -> None:
     stack = np.zeros((int(forest.probes[..., 0].max()) + 1, side, side), np.uint8)
     example = Example(stack, margin, np.zeros((1, 1), np.uint8), np.zeros((1, 2), np.int64))
     recipe = ForestRecipe(trees=1, patch_size=forest.patch_size, shrink=forest.shrink)
-    grow_forest(lambda rng: [example], forest.probes, recipe, seed=0)
+    patches = gather([example], forest.patch_size, forest.shrink, forest.reach)
+    grow_tree(patches, forest.probes, recipe, np.random.default_rng(0))

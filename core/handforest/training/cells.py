@@ -1,32 +1,39 @@
-"""The locator's cells with their labels: what teaching fits, and what a model remembers for it."""
+"""A sample of the locator's cells, which a model keeps so that teaching does not make it forget them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from handforest.datasets import Sample
+from handforest.features.resample import Size
 from handforest.locating.head import describe, sigmoid
 from handforest.locating.located import Located
-from handforest.locating.network import CELL
+from handforest.locating.network import Cells, Network
 from handforest.training.trees import draw_frames
 
 
-def describe_views(method: Located, rgb: np.ndarray) -> np.ndarray:
-    """(N, D): the cells of every view that `method` takes of a frame."""
-    described = []
-    for view, maps, _ in method.views(rgb):
-        size = maps.shape[2] * CELL, maps.shape[1] * CELL
-        cells = describe(method.network.run(rgb[view.slices], size))
-        described.append(cells.reshape(-1, cells.shape[2]))
-    return np.concatenate(described)
+class _Watched(Network):
+    """Keeps the (N, D) descriptions of the cells of each look that is taken through it."""
+
+    def __init__(self, onnx: bytes) -> None:
+        self.looks: list[np.ndarray] = []
+        super().__init__(onnx)
+
+    def run(self, rgb: np.ndarray, size: Size) -> Cells:
+        cells = super().run(rgb, size)
+        self.looks.append(np.concatenate(describe(cells)))
+        return cells
 
 
 def remember(method: Located, samples: Sequence[Sample], count: int, seed: int) -> np.ndarray:
     """About `count` rows of a description and the locator's own answer, with hands favoured."""
-    rng, rows = np.random.default_rng(seed), []
+    rng, rows, network = np.random.default_rng(seed), [], _Watched(method.network.onnx)
     frames = draw_frames(samples, min(count // 8, 8 * len(samples)), rng)
     for sample in frames:
-        cells = describe_views(method, sample.read_colour()[0])
+        network.looks.clear()
+        replace(method, network=network).views(sample.read_colour()[0])
+        cells = np.concatenate(network.looks)
         chance = sigmoid(cells[:, 0])
         weights = 0.15 + np.sqrt(chance)
         chosen = rng.choice(len(cells), -(-count // len(frames)), p=weights / weights.sum())

@@ -1,7 +1,6 @@
 """Train the two forests and the check of the method `depth`, on synthetic scenes, labelled depth or both."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from handforest.batches import Item, map_batches
 from handforest.depth.check import Check
 from handforest.depth.method import DepthMethod, DepthOptions
 from handforest.depth.probes import finder_probes, per_pixel_probes, region_probes
@@ -24,7 +24,7 @@ from handforest.synthetic.scenes import depth_example
 from handforest.training.depth_check import blob_examples, fit_check
 from handforest.training.depth_examples import Labelled, Sighting, finder_example, region_example, sightings
 from handforest.training.recipe import Job, Recipe
-from handforest.training.trees import Item, draw_frames, grow_forest
+from handforest.training.trees import Pool, draw_frames, grow_forest
 
 _BAG = 0.7  # of a forest's examples, the share that each tree takes
 _CHECK_VIEWS = 2  # of each scene, for drawing one takes longer than labelling it
@@ -134,26 +134,21 @@ class DepthRecipe(Recipe):
         count: int,
         job: Job,
     ) -> Forest:
-        """Make `count` examples once, for that takes longer than growing, and give each tree some of them."""
-        rng = np.random.default_rng(self.seed)
-        pool: list[Example] = []
-        for item in draw_frames(items, count, rng):
-            job.progress(f"Sampling for the {name}", len(pool) + 1, count)
-            made = example(item, recipe.patches / _BAG / count, rng)
-            pool.append(replace(made, stack=made.stack[: probes[..., 0].max() + 1].copy()))  # what is read
+        rng, n_channels = np.random.default_rng(self.seed), probes[..., 0].max() + 1
 
-        def bag(rng: np.random.Generator) -> list[Example]:
-            return draw_frames(pool, math.ceil(_BAG * count), rng)
+        def examples() -> Iterator[Example]:
+            for done, item in enumerate(draw_frames(items, count, rng), 1):
+                job.progress(f"Sampling for the {name}", done, count)
+                made = example(item, recipe.patches / _BAG / count, rng)
+                yield replace(made, stack=made.stack[:n_channels].copy())  # the rest are never read
 
+        draw = partial(Pool(examples(), probes, recipe).draw, share=_BAG)
         folder, task = job.checkpoints / name, f"Growing the {name}"
-        return grow_forest(bag, probes, recipe, self.seed, folder, job.progress, task)
+        return grow_forest(draw, probes, recipe, self.seed, folder, job.progress, task)
 
     def _frames(self, job: Job) -> list[Labelled]:
         frames = [Labelled.of(*sample.read(), self.defaults) for sample in job.samples]
-        for index in range(self.scenes):
-            job.progress("Drawing scenes", index + 1, self.scenes)
-            frames.append(self._scene(index))
-        return frames
+        return [*frames, *map_batches(self._scene, range(self.scenes), "Drawing scenes", job.progress)]
 
     def _scene(self, index: int) -> Labelled:
         return Labelled.of(*depth_example((self.seed, index)), self.defaults)

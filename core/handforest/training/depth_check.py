@@ -7,15 +7,18 @@ from threadpoolctl import threadpool_limits
 
 from handforest.depth.check import Check
 from handforest.depth.method import DepthMethod
+from handforest.depth.region import EVEN
 from handforest.forest.trees import Forest
 from handforest.labels import Part, is_hand
+from handforest.locating.head import sigmoid
 from handforest.predict import Stopwatch, label_region
 from handforest.settings import Settings
+from handforest.training.adam import Adam
 from handforest.training.depth_examples import Labelled
 
 _UNITS = 48
 _STEPS, _BATCH = 3000, 384
-_RATE, _DECAY = 0.005, 0.1
+_RATE = 0.005
 _DROPOUT = 0.3
 _NOISE = 0.4  # in standard deviations of each figure: real sensors are not quite like the synthetic ones
 _LEAST_SHARE = 0.35  # of a blob must be hand: the rest is often what the hand holds
@@ -31,26 +34,23 @@ def blob_examples(
         region = method.region(readings, seed, found)
         label_region(forest, region, settings, Stopwatch())
         if blob := region.blob:
-            claimed = (blob.probability > 127) & (blob.parts != int(Part.FOREARM))
+            claimed = (blob.probability > EVEN) & (blob.parts != int(Part.FOREARM))
             truth = is_hand(region.grid.labels(labels)[claimed], forearm=False)
             yield blob.figures, bool(truth.sum() > _LEAST_SHARE * len(truth))
 
 
 def fit_check(figures: np.ndarray, truths: np.ndarray, rng: np.random.Generator) -> Check:
-    """Logistic loss, by Adam with weight decay. `figures` has a row for each blob."""
+    """By logistic loss. `figures` has a row for each blob."""
     mean, deviation = figures.mean(axis=0), figures.std(axis=0) + 1e-3
     inputs = (figures - mean) / deviation
     n_inputs = inputs.shape[1] + 1
     weights = rng.normal(0, 0.05, _UNITS * n_inputs + _UNITS + n_inputs)
     hidden, output = weights[: _UNITS * n_inputs].reshape(_UNITS, n_inputs), weights[_UNITS * n_inputs :]
-    velocity, energy = np.zeros((2, len(weights)))
+    optimiser = Adam(weights, _RATE, _STEPS)
     with threadpool_limits(1):  # so that the sums, and so the model, do not depend on the number of cores
-        for step in range(1, _STEPS + 1):
+        for _ in range(_STEPS):
             batch = rng.integers(len(inputs), size=_BATCH)
-            gradient = _gradient(hidden, output, inputs[batch], truths[batch], rng)
-            velocity += 0.1 * (gradient - velocity)
-            energy += max(0.01, 1 / step) * (gradient**2 - energy)
-            weights -= _RATE * (1 - step / _STEPS) * (velocity / np.sqrt(energy + 1e-16) + _DECAY * weights)
+            optimiser.step(_gradient(hidden, output, inputs[batch], truths[batch], rng))
     for row in (*hidden, output[_UNITS:]):  # so that they take the figures as they come
         row[:-1] /= deviation
         row[-1] -= row[:-1] @ mean
@@ -64,6 +64,6 @@ def _gradient(
     levels = inputs @ hidden.T
     gains = (levels > 0) * (rng.random(levels.shape) > _DROPOUT) / (1 - _DROPOUT)
     terms = np.hstack([levels * gains, inputs])
-    errors = 0.5 + np.tanh(terms @ output / 2) / 2 - truths
+    errors = sigmoid(terms @ output) - truths
     to_levels = np.outer(errors, output[:_UNITS]) * gains
     return np.concatenate([(to_levels.T @ inputs).ravel(), errors @ terms]) / len(inputs)

@@ -1,6 +1,5 @@
 """Train the default model: first the locator, then the forest on the regions that it finds."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,21 +17,16 @@ from handforest.locating.method import Region
 from handforest.locating.network import Network
 from handforest.locating.zoomed import GUESS, GUIDED, LIKELIHOOD, LUV, PART_MAPS
 from handforest.model.store import load_model
-from handforest.training.augment import Augmentation, augment
 from handforest.training.cells import remember
+from handforest.training.colour import ColourRecipe
 from handforest.training.locator.recipe import LocatorRecipe
-from handforest.training.recipe import Job, Recipe
-from handforest.training.trees import draw_frames, grow_forest
+from handforest.training.recipe import Job
 
 
-class HandsRecipe(Recipe):
-    kind = "colour"
-
+class HandsRecipe(ColourRecipe):
     locator: LocatorRecipe | None = None  # without it, the shipped locator is reused
     zoom: Zoom = Field(default_factory=Zoom)
     reach: int = Field(4, ge=1, le=32)  # of the probes, in channel pixels
-    frames: int = Field(800, ge=1, le=100_000)  # drawn for each tree; memory grows with it
-    augment: Augmentation = Field(default_factory=Augmentation)
     # How often a patch is centred on background, thumb, finger, palm, forearm and unnamed hand.
     balance: tuple[PositiveFloat, ...] = Field((1, 8, 2, 1, 1, 0.7), min_length=6, max_length=6)
     memory: int = Field(12_000, ge=100, le=1_000_000)  # cells that the model keeps for teaching
@@ -50,21 +44,22 @@ class HandsRecipe(Recipe):
         )
 
     def train(self, job: Job) -> tuple[Located, Forest]:
-        method = Located(self.zoom, self._network(job))
-        probes, n_frames = self.probes(), min(self.frames, 8 * len(job.samples))
+        method, probes = Located(self.zoom, self._network(job)), self.probes()
+        reach = probe_reach(probes)
 
-        def examples(rng: np.random.Generator) -> Iterator[Example]:
-            for sample in draw_frames(job.samples, n_frames, rng):
-                rgb, labels = augment(*sample.read_colour(), self.augment, rng)
-                regions = method.regions(rgb, self.defaults)
-                for region in regions:
-                    count = -(-self.forest.patches // (n_frames * len(regions)))
-                    yield self.example(region, labels[region.box.slices], probe_reach(probes), count, rng)
+        def examples(
+            rgb: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator
+        ) -> list[Example]:
+            regions = method.regions(rgb, self.defaults)
+            return [
+                self._example(region, labels[region.box.slices], reach, -(-count // len(regions)), rng)
+                for region in regions
+            ]
 
-        forest = grow_forest(examples, probes, self.forest, self.seed, job.checkpoints, job.progress)
+        forest = self.grow(examples, probes, job)
         return replace(method, memory=remember(method, job.samples, self.memory, self.seed)), forest
 
-    def example(
+    def _example(
         self, region: Region, labels: np.ndarray, reach: int, count: int, rng: np.random.Generator
     ) -> Example:
         """Patches are drawn by `balance`, and more where the guided guess leaves doubt."""

@@ -1,6 +1,5 @@
 """Train the first paper's forest on whole frames."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -13,22 +12,17 @@ from handforest.forest.patches import Example, draw_centres
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest, probe_reach
 from handforest.locating.whole_frame import WholeFrame, WholeFrameOptions
-from handforest.training.augment import Augmentation, augment
-from handforest.training.recipe import Job, Recipe
-from handforest.training.trees import draw_frames, grow_forest
+from handforest.training.colour import ColourRecipe
+from handforest.training.recipe import Job
 
 
-class PaperRecipe(Recipe):
-    kind = "colour"
-
+class PaperRecipe(ColourRecipe):
     long_side: int = Field(320, ge=16, le=1024)  # of the working size
     window: int = Field(32, ge=1, le=128)  # side of the square that features come from, in working pixels
     white_balance: float = Field(0.0, ge=0, le=1)  # see `WholeFrameOptions`
     features: tuple[Literal["colour", "gradient", "similarity"], ...] = Field(
         ("colour", "gradient", "similarity"), min_length=1
     )
-    frames: int = Field(800, ge=1, le=100_000)  # drawn for each tree; memory grows with it
-    augment: Augmentation = Field(default_factory=Augmentation)
 
     @property
     def reach(self) -> int:
@@ -44,23 +38,18 @@ class PaperRecipe(Recipe):
         return np.concatenate([bank for name, bank in banks.items() if name in self.features])
 
     def train(self, job: Job) -> tuple[WholeFrame, Forest]:
-        method = WholeFrame(
-            WholeFrameOptions(
-                long_side=self.long_side, cell=cell_side(self.reach), white_balance=self.white_balance
-            )
-        )
-        probes = self.probes()
+        cell = cell_side(self.reach)
+        options = WholeFrameOptions(long_side=self.long_side, cell=cell, white_balance=self.white_balance)
+        method, forest, probes = WholeFrame(options), self.forest, self.probes()
         margin = margin_for(probe_reach(probes))
-        forest, n_frames = self.forest, min(self.frames, 8 * len(job.samples))
-        count = -(-forest.patches // n_frames)
 
-        def examples(rng: np.random.Generator) -> Iterator[Example]:
-            for sample in draw_frames(job.samples, n_frames, rng):
-                rgb, labels = augment(*sample.read_colour(), self.augment, rng)
-                (region,) = method.regions(rgb, self.defaults)
-                size = scale_size(region.size, 1, forest.shrink)
-                labels = resize_labels(labels, size)
-                centres = draw_centres(labels, count, forest.near_share, forest.patch_size // 2, rng)
-                yield Example(region.stack(size, forest.shrink, margin), margin, labels, centres)
+        def examples(
+            rgb: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator
+        ) -> list[Example]:
+            (region,) = method.regions(rgb, self.defaults)
+            size = scale_size(region.size, 1, forest.shrink)
+            labels = resize_labels(labels, size)
+            centres = draw_centres(labels, count, forest.near_share, forest.patch_size // 2, rng)
+            return [Example(region.stack(size, forest.shrink, margin), margin, labels, centres)]
 
-        return method, grow_forest(examples, probes, forest, self.seed, job.checkpoints, job.progress)
+        return method, self.grow(examples, probes, job)

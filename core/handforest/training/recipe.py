@@ -9,7 +9,8 @@ from pydantic import Field
 from handforest.datasets import Sample
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.trees import Forest
-from handforest.locating.method import Kind, Method
+from handforest.frames import Kind
+from handforest.locating.method import Method
 from handforest.progress import Progress
 from handforest.schema import Schema
 from handforest.settings import Settings

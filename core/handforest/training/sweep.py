@@ -10,9 +10,10 @@ from handforest.errors import InputError
 from handforest.evaluation.evaluate import evaluate
 from handforest.evaluation.sweep import Trial, combinations
 from handforest.files import StrPath
+from handforest.model.store import SUFFIX
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
-from handforest.training.train import find_data, parse_recipe, train_recipe
+from handforest.training.train import find_data, fingerprint, parse_recipe, train_recipe
 
 
 def sweep_recipe(
@@ -25,7 +26,10 @@ def sweep_recipe(
     locator: StrPath | None = None,
     progress: Progress = silent,
 ) -> list[Trial]:
-    """A key of `grid` is one of the recipe's, such as `forest.patch_size`. The models go in `folder`."""
+    """A key of `grid` is one of the recipe's, such as `forest.patch_size`.
+
+    The models go in `folder`, each named for what it was made from, so that none is made twice.
+    """
     path = Path(recipe)
     base = read_yaml(path)
     parse_recipe(base, path)
@@ -35,7 +39,10 @@ def sweep_recipe(
     Path(folder).mkdir(parents=True, exist_ok=True)
     trials = []
     for values, variant in plans:
-        model = train_recipe(variant, find_data(variant, path, data), Path(folder), locator, progress)
+        sets = find_data(variant, path, data)
+        model = Path(folder, f"{variant.method}-{fingerprint(variant, sets, locator)}{SUFFIX}")
+        if not model.exists():
+            train_recipe(variant, sets, model, locator, progress)
         trials += [Trial(values, scores) for scores in evaluate(datasets, model)]
         progress("Sweeping", len(trials), len(plans) * len(datasets))
     return trials

@@ -62,13 +62,14 @@ def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
 def train_recipe(
     recipe: Recipe, data: Path, out: Path, locator: StrPath | None = None, progress: Progress = silent
 ) -> Model:
-    """If `out` is a folder, the model is named for what it was made from, and is not made twice."""
-    samples = _read_sets(recipe, data, progress)
-    fingerprint = _fingerprint(recipe, samples, locator)
-    if out.is_dir() and (out := out / f"{recipe.method}-{fingerprint}{SUFFIX}").exists():
-        return load_model(out)
+    samples = _list_sets(recipe, data)
+    if samples and check_samples(list(dict.fromkeys(samples)), progress) <= {Part.BACKGROUND, Part.UNKNOWN}:
+        raise InputError(
+            f"no pixel in {', '.join(recipe.sets)} is labelled as hand; in a folder named labels 255 means "
+            "unknown, and black-and-white masks go in one named mask"
+        )
     all_checkpoints = out.with_name(out.name + ".checkpoints")
-    checkpoints = all_checkpoints / fingerprint
+    checkpoints = all_checkpoints / fingerprint(recipe, data, locator)
     checkpoints.mkdir(parents=True, exist_ok=True)
     method, forest = recipe.train(
         Job(samples, data, checkpoints, all_checkpoints, progress, str(locator) if locator else None)
@@ -81,7 +82,7 @@ def train_recipe(
     return load_model(out)
 
 
-def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
+def _list_sets(recipe: Recipe, data: Path) -> list[Sample]:
     samples = []
     for name in recipe.sets:
         samples += list_samples(data / name, recipe.only)
@@ -90,23 +91,15 @@ def _read_sets(recipe: Recipe, data: Path, progress: Progress) -> list[Sample]:
                 f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} "
                 f"reads {recipe.kind} (a depth dataset has a camera.yaml)"
             )
-    if (
-        samples
-        and not check_samples(list(dict.fromkeys(samples)), progress)[Part.THUMB : Part.HAND + 1].any()
-    ):
-        raise InputError(
-            f"no pixel in {', '.join(recipe.sets)} is labelled as hand; in a folder named labels 255 means "
-            "unknown, and black-and-white masks go in one named mask"
-        )
     return samples
 
 
-def _fingerprint(recipe: Recipe, samples: list[Sample], locator: StrPath | None) -> str:
-    """Changes with the recipe, data or locator, so that a stale checkpoint is never resumed."""
+def fingerprint(recipe: Recipe, data: Path, locator: StrPath | None) -> str:
+    """Changes with the recipe, data or locator, so that stale work is never reused."""
     digest = hashlib.sha256(recipe.model_dump_json().encode())
     if locator:
         digest.update(model_path(locator).read_bytes())
-    for sample in samples:
+    for sample in _list_sets(recipe, data):
         digest.update(sample.image_path.read_bytes())
         digest.update(sample.labels_path.read_bytes())
     return digest.hexdigest()[:16]
