@@ -49,7 +49,7 @@ def grow_tree(patches: Patches, probes: np.ndarray, recipe: ForestRecipe, rng: n
     spans = np.zeros((capacity, 2), np.int64)
     n_nodes = _grow(
         *patches,
-        probes,
+        np.roll(probes, -1, axis=2),  # (dy, dx, channel), as the patches' pixels lie
         label_codes(recipe.part_weight if recipe.parts else 0.0),
         recipe.max_depth,
         recipe.min_leaf,

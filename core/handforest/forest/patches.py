@@ -29,8 +29,8 @@ class Example:
 class Patches(NamedTuple):
     """Training patches. Their features stay in the stacks and are read in place."""
 
-    pixels: np.ndarray  # all the stacks, flattened end to end
-    sites: np.ndarray  # (N, 3) int64: origin in `pixels`, and the stack's plane size and pitch
+    pixels: np.ndarray  # all the stacks, end to end, each as (H, W, C) so that a patch's features lie close
+    sites: np.ndarray  # (N, 3) int64: origin in `pixels`, and the steps to the next row and the next column
     labels: np.ndarray  # (N, w * w) uint8, as `mapping` has them
 
 
@@ -66,13 +66,14 @@ def gather(examples: Iterable[Example], patch_size: int, shrink: int, reach: int
         if example.margin < margin_for(reach) or (last >= stack.shape[1:]).any():
             raise ValueError("a patch's probes would read outside its stack")
         site = np.empty((len(centres), 3), np.int64)
-        site[:, 0] = patch_origins(centres.astype(np.int32), stack.shape[2], example.margin, shrink)
-        site[:, 0] += pixels.length
-        site[:, 1:] = stack[0].size, stack.shape[2]
+        n_channels, _, width = stack.shape
+        origins = patch_origins(centres.astype(np.int32), width, example.margin, shrink)
+        site[:, 0] = pixels.length + origins * n_channels
+        site[:, 1:] = width * n_channels, n_channels
         padded = np.pad(np.minimum(example.labels, UNKNOWN), patch_size // 2, constant_values=UNKNOWN)
         windows = sliding_window_view(padded, (patch_size, patch_size))
         labels.append(windows[centres[:, 0], centres[:, 1]].reshape(len(centres), -1))
-        pixels.append(stack.ravel())
+        pixels.append(cv2.transpose(stack.reshape(n_channels, -1)).ravel())
         sites.append(site)
     if not sites.length:
         raise InputError("there is nothing to train on: no pixel has a known label")
