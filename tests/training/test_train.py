@@ -89,6 +89,11 @@ def test_a_faulty_recipe_is_named_before_any_work(recipe, keys, cause):
         train(write_recipe(recipe, **keys), progress=lambda *_: pytest.fail("work began"))
 
 
+def test_a_locator_is_not_silently_ignored(recipe):
+    with pytest.raises(HandforestError, match="paper has no locator"):
+        train(recipe, locator="hands")
+
+
 def test_a_mask_that_does_not_fit_is_named_before_any_tree(recipe):
     write_labels(recipe.parent / "blobs/labels/5.png", np.zeros((3, 3), np.uint8))
     with pytest.raises(HandforestError, match=r"5\.png is 3x3"):

@@ -4,8 +4,9 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,12 @@ from handforest.model.model import Model
 from handforest.model.store import default_model
 from handforest.progress import Progress, silent
 from handforest.segmenter import Segmenter
+
+
+class Dataset(NamedTuple):
+    folder: Path
+    name: str  # the end of its path that tells it from the others
+    samples: list[Sample]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,7 @@ class Scores:
     """One dataset's scores, from 0 to 100. Each is `None` where the set cannot give it."""
 
     dataset: Path
+    name: str  # as in `Dataset`
     segmenter: Segmenter = field(repr=False)
     frames: list[FrameScore] = field(repr=False)
 
@@ -76,29 +84,40 @@ def evaluate(
     **settings: Any,
 ) -> list[Scores]:
     """Score `model`, by default the shipped one of each dataset's kind. `settings` are `Segmenter`'s."""
-    names = [datasets] if isinstance(datasets, str | os.PathLike) else datasets
-    listed = [(Path(name), list_samples(Path(name))) for name in names]  # so that a wrong name fails at once
+    listed = list_datasets([datasets] if isinstance(datasets, str | os.PathLike) else datasets)
+    return [score_set(dataset, segmenter_for(dataset, model, settings), progress) for dataset in listed]
+
+
+def list_datasets(folders: Sequence[StrPath]) -> list[Dataset]:
+    """All are listed before any is scored, so that a wrong name fails at once."""
+    paths = [Path(folder).absolute().parts for folder in folders]
+
+    def name(own: tuple[str, ...]) -> str:
+        others = set(paths) - {own}
+        length = next(n for n in count(1) if all(other[-n:] != own[-n:] for other in others))
+        return "/".join(own[-length:])
+
     return [
-        score_set(folder, samples, segmenter_for(samples[0], model, settings), progress)
-        for folder, samples in listed
+        Dataset(folder, name(path), list_samples(folder))
+        for folder, path in zip(map(Path, folders), paths, strict=True)
     ]
 
 
-def score_set(folder: Path, samples: Sequence[Sample], segment: Segmenter, progress: Progress) -> Scores:
+def score_set(dataset: Dataset, segment: Segmenter, progress: Progress) -> Scores:
     """A model that was trained on one part against all else is scored on that part."""
     frames = []
-    for sample in samples:
+    for sample in dataset.samples:
         frames.append(score_frame(segment, replace(sample, only=segment.model.recipe.get("only"))))
-        progress(folder.name, len(frames), len(samples))
-    return Scores(folder, segment, frames)
+        progress(dataset.name, len(frames), len(dataset.samples))
+    return Scores(dataset.folder, dataset.name, segment, frames)
 
 
 def segmenter_for(
-    sample: Sample, model: StrPath | Model | Segmenter | None, settings: dict[str, Any]
+    dataset: Dataset, model: StrPath | Model | Segmenter | None, settings: dict[str, Any]
 ) -> Segmenter:
     if isinstance(model, Segmenter):
         return Segmenter(model.model, **(model.settings.model_dump() | settings))
-    return Segmenter(model or default_model(sample.kind), **settings)
+    return Segmenter(model or default_model(dataset.samples[0].kind), **settings)
 
 
 def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:

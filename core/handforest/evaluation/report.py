@@ -28,7 +28,7 @@ def table(trials: Sequence[Trial], parts: bool = False) -> tuple[list[str], list
         swept = [value if type(value) in (int, float) else _words(value) for value in trial.values.values()]
         figures = scores.f, scores.boundary_f, scores.part_accuracy, scores.false_area, scores.milliseconds
         of_parts = part_f_scores(scores.confusion) if parts else []
-        rows.append([scores.dataset.name, *swept, len(scores.frames), *figures, *of_parts])
+        rows.append([scores.name, *swept, len(scores.frames), *figures, *of_parts])
     return headings + [f"F {name}" for name in _NAMES[1:]] * parts, rows
 
 
@@ -88,10 +88,10 @@ def _figure(path: Path, inches: tuple[float, float] = (8, 5.5)) -> Iterator[Any]
 
 
 def _plot_times(axes: Any, trials: Sequence[Trial]) -> None:
-    for dataset in dict.fromkeys(trial.scores.dataset for trial in trials):
-        own = [trial for trial in trials if trial.scores.dataset == dataset and trial.scores.f is not None]
+    for name in dict.fromkeys(trial.scores.name for trial in trials):
+        own = [trial for trial in trials if trial.scores.name == name and trial.scores.f is not None]
         points = [(trial.scores.milliseconds, trial.scores.f) for trial in own]
-        axes.plot([ms for ms, _ in points], [f for _, f in points], "o", label=f" {dataset.name}")
+        axes.plot([ms for ms, _ in points], [f for _, f in points], "o", label=f" {name}")
         for trial, point in zip(own, points, strict=True):
             axes.annotate(_label(trial), point, (4, 4), textcoords="offset points", fontsize=7)
     axes.set(xlabel="Milliseconds a frame", ylabel="F")
@@ -101,7 +101,7 @@ def _plot_times(axes: Any, trials: Sequence[Trial]) -> None:
 def _plot_curves(axes: Any, trials: Sequence[Trial]) -> None:
     for trial in trials:
         precision, recall = precision_recall(np.sum([frame.levels for frame in trial.scores.frames], axis=0))
-        axes.plot(recall, precision, label=f" {trial.scores.dataset.name} {_label(trial)}")
+        axes.plot(recall, precision, label=f" {trial.scores.name} {_label(trial)}")
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 100), ylim=(0, 101))
     axes.legend(fontsize=7, loc="lower left")
 
@@ -117,4 +117,4 @@ def _plot_confusion(axes: Any, trial: Trial) -> None:
     axes.set_xticks(range(len(_NAMES)), _NAMES, rotation=30)
     axes.set_yticks(range(len(_NAMES)), _NAMES)
     axes.set(xlabel="Predicted, % of the row", ylabel="True")
-    axes.set_title(f"{trial.scores.dataset.name} {_label(trial)}", fontsize=9)
+    axes.set_title(f"{trial.scores.name} {_label(trial)}", fontsize=9)

@@ -32,7 +32,7 @@ def write_worst(path: Path, rows: Sequence[Scores], count: int = 8) -> None:
                 ImageOps.pad(Image.fromarray(_tinted(scores.segmenter, frame)), _CELL), (x, y + _LINE)
             )
             score = f"false area {frame.marked:.1f}%" if frame.f is None else f"F {frame.f:.0f}"
-            draw.text((x + 4, y + 2), f"{score}  {scores.dataset.name}/{frame.sample.name}")
+            draw.text((x + 4, y + 2), f"{score}  {scores.name}/{frame.sample.name}")
     with atomic(path) as partial:
         sheet.save(partial, "PNG" if path.suffix.lower() == ".png" else "JPEG")
 

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from pathlib import Path
 from typing import Any
 
-from handforest.datasets import list_samples
 from handforest.errors import InputError
-from handforest.evaluation.evaluate import Scores, score_set, segmenter_for
+from handforest.evaluation.evaluate import Scores, list_datasets, score_set, segmenter_for
 from handforest.files import StrPath
 from handforest.model.model import Model
 from handforest.progress import Progress, silent
@@ -43,13 +41,12 @@ def sweep_settings(
     if unknown := set(grid) - set(LIVE_KEYS):
         raise InputError(f"cannot sweep {', '.join(sorted(unknown))}: the keys are {', '.join(LIVE_KEYS)}")
     plans = []
-    for folder in map(Path, datasets):
-        samples = list_samples(folder)
-        base = segmenter_for(samples[0], model, settings)
-        plans += [(values, folder, samples, _varied(base, values)) for values in combinations(grid)]
+    for dataset in list_datasets(datasets):
+        base = segmenter_for(dataset, model, settings)
+        plans += [(dataset, values, _varied(base, values)) for values in combinations(grid)]
     trials = []
-    for values, folder, samples, segment in plans:
-        trials.append(Trial(values, score_set(folder, samples, segment, progress)))
+    for dataset, values, segment in plans:
+        trials.append(Trial(values, score_set(dataset, segment, progress)))
         if grid:
             progress("Sweeping", len(trials), len(plans))
     return trials

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from handforest.errors import InputError
 from handforest.features.colour import CELLS, COLOUR, GRADIENT
 from handforest.features.probes import cell_side, channel_probes, similarity_probes
 from handforest.features.resample import resize_labels, scale_size
@@ -38,6 +39,8 @@ class PaperRecipe(ColourRecipe):
         return np.concatenate([bank for name, bank in banks.items() if name in self.features])
 
     def train(self, job: Job) -> tuple[WholeFrame, Forest]:
+        if job.locator:
+            raise InputError("the method paper has no locator: to use one, put 'method: hands' in the recipe")
         cell = cell_side(self.reach)
         options = WholeFrameOptions(long_side=self.long_side, cell=cell, white_balance=self.white_balance)
         method, forest, probes = WholeFrame(options), self.forest, self.probes()

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from handforest.datasets import list_samples
 from handforest.errors import InputError
-from handforest.evaluation.evaluate import evaluate
+from handforest.evaluation.evaluate import list_datasets, score_set
 from handforest.evaluation.sweep import Trial, combinations
 from handforest.files import StrPath
 from handforest.model.store import SUFFIX
 from handforest.progress import Progress, silent
 from handforest.schema import read_yaml
+from handforest.segmenter import Segmenter
 from handforest.training.train import find_data, fingerprint, parse_recipe, train_recipe
 
 
@@ -34,8 +34,7 @@ def sweep_recipe(
     base = read_yaml(path)
     parse_recipe(base, path)
     plans = [(values, parse_recipe(_changed(base, values), path)) for values in combinations(grid)]
-    for dataset in datasets:
-        list_samples(Path(dataset))  # a wrong name should not wait for the first model
+    tests = list_datasets(datasets)
     Path(folder).mkdir(parents=True, exist_ok=True)
     trials = []
     for values, variant in plans:
@@ -43,7 +42,7 @@ def sweep_recipe(
         model = Path(folder, f"{variant.method}-{fingerprint(variant, sets, locator)}{SUFFIX}")
         if not model.exists():
             train_recipe(variant, sets, model, locator, progress)
-        trials += [Trial(values, scores) for scores in evaluate(datasets, model)]
+        trials += [Trial(values, score_set(test, Segmenter(model), silent)) for test in tests]
         progress("Sweeping", len(trials), len(plans) * len(datasets))
     return trials
 
