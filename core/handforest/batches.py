@@ -1,13 +1,9 @@
 """Map a long list on all cores, with progress."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from handforest.progress import Progress
-from handforest.threads import thread_count, thread_map
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from handforest.threads import Item, Result, thread_count, thread_map
 
 _FOR_EACH_THREAD = 16  # items in a batch
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from handforest.batches import Item, map_batches
+from handforest.batches import map_batches
 from handforest.depth.check import Check
 from handforest.depth.method import DepthMethod, DepthOptions
 from handforest.depth.probes import finder_probes, per_pixel_probes, region_probes
@@ -21,6 +21,7 @@ from handforest.forest.trees import MAX_REACH, Forest
 from handforest.model.store import load_model
 from handforest.settings import Settings
 from handforest.synthetic.scenes import depth_example
+from handforest.threads import Item
 from handforest.training.depth_check import blob_examples, fit_check
 from handforest.training.depth_examples import Labelled, Sighting, finder_example, region_example, sightings
 from handforest.training.recipe import Job, Recipe
