@@ -246,6 +246,11 @@ def test_bad_files_are_named_at_the_end_and_the_rest_is_done(clip, tmp_path):
     assert len(handforest.read_label_video(tmp_path / "out" / "cut" / "labels.mov")) == kept
 
 
+def test_a_folder_that_cannot_be_made_is_named(clip):
+    with pytest.raises(ExportError, match=r"clip\.mp4.results.*: [A-Z][^']*$"):
+        handforest.export(clip, clip / "results")
+
+
 def test_a_long_run_of_lost_frames_leaves_a_gap_in_time(tmp_path):
     (tmp_path / "frames").mkdir()
     for index, rgb in enumerate(numbered(24)):

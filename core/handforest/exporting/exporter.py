@@ -175,7 +175,9 @@ class _Batch:
 def _explain(item: Input, error: Exception) -> str:
     """One line that names the source."""
     cause = " ".join(str(error).splitlines())
-    if not isinstance(error, HandforestError | OSError):
+    if isinstance(error, OSError) and error.filename:
+        cause = f"{error.filename}: {error.strerror}"
+    elif not isinstance(error, HandforestError | OSError):
         cause = f"{type(error).__name__}: {cause}"
     name = describe(item.spec)
     return cause if cause.startswith(name) else f"{name}: {cause}"
