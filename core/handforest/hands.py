@@ -1,7 +1,7 @@
 """The connected pieces of a mask, and ids for them that last through a video."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -21,9 +21,12 @@ class Hand:
 
 def find_hands(mask: np.ndarray) -> tuple[Hand, ...]:
     """The 8-connected pieces of a bool mask, in reading order of their first pixels."""
+    runs = _find_runs(_bytes(mask))
+    pieces = np.zeros((runs[:, 3].max(initial=-1) + 1, 7), np.int64)
+    _measure(runs, pieces)
     return tuple(
         Hand(Box(left, top, right - left, bottom - top), (sum_x / 2 / area, sum_y / area), area)
-        for left, top, right, bottom, sum_x, sum_y, area in _measure(_find_runs(_bytes(mask))).tolist()
+        for left, top, right, bottom, sum_x, sum_y, area in pieces.tolist()
     )
 
 
@@ -39,7 +42,7 @@ class Tracker:
     """Gives each hand the id of the one that it overlaps most in the last few frames."""
 
     MEMORY = 5  # frames for which a hand may vanish and keep its id
-    MAX_KNOWN = 64  # only the largest are remembered, so that a mask of specks stays cheap
+    MAX_KNOWN = 64  # only the largest keep their ids, so that a mask of specks stays cheap
 
     def __init__(self) -> None:
         self._known: list[tuple[Hand, int]] = []  # with the frames since it was seen
@@ -47,11 +50,12 @@ class Tracker:
 
     def assign(self, hands: tuple[Hand, ...]) -> tuple[Hand, ...]:
         """Return the next frame's hands with their ids."""
+        largest = sorted(range(len(hands)), key=lambda i: -hands[i].area)[: self.MAX_KNOWN]
         pairs = sorted(
             (-likeness, i, j)
-            for i, hand in enumerate(hands)
+            for i in largest
             for j, (known, _) in enumerate(self._known)
-            if (likeness := _likeness(hand, known)) > 0
+            if (likeness := _likeness(hands[i], known)) > 0
         )
         ids: dict[int, int | None] = {}
         matched = set()
@@ -62,7 +66,7 @@ class Tracker:
         for i in range(len(hands)):
             if i not in ids:
                 ids[i], self._next_id = self._next_id, self._next_id + 1
-        hands = tuple(replace(hand, id=ids[i]) for i, hand in enumerate(hands))
+        hands = tuple(Hand(hand.box, hand.centre, hand.area, ids[i]) for i, hand in enumerate(hands))
         missing = [
             (hand, age + 1)
             for j, (hand, age) in enumerate(self._known)
@@ -90,21 +94,21 @@ def _bytes(mask: np.ndarray) -> np.ndarray:
 def _find_runs(mask: np.ndarray) -> np.ndarray:
     """(R, 4) int64 rows of y, start, stop and piece. Runs are far fewer than pixels, hence the speed."""
     height, width = mask.shape
-    n_edges = np.empty(height, np.int64)
+    n_edges, total = np.empty(height, np.int64), 0
     for y in range(height):
         row, shifted, count = mask[y], mask[y, 1:], np.int32(mask[y, 0])
         for x in range(width - 1):
             count = np.int32(count + (row[x] ^ shifted[x]))
         n_edges[y] = count + mask[y, width - 1]
-    runs = np.empty((n_edges.sum() // 2, 4), np.int64)
-    parents = np.arange(len(runs))
+        total += n_edges[y] // 2
+    runs, parents = np.empty((total, 4), np.int64), np.empty(total, np.int64)
     n_runs = above = 0
     for y in range(height):
         row, x, row_start = mask[y], 0, n_runs
         for _ in range(n_edges[y] // 2):
             start = _skip(row, x, 0)
             x = _skip(row, start, 1)
-            runs[n_runs, 0], runs[n_runs, 1], runs[n_runs, 2] = y, start, x
+            runs[n_runs, 0], runs[n_runs, 1], runs[n_runs, 2], parents[n_runs] = y, start, x, n_runs
             while above < row_start and runs[above, 2] < start:
                 above += 1
             touching = above
@@ -146,15 +150,13 @@ def _root(parents: np.ndarray, run: int) -> int:
 
 
 @njit(nogil=True, cache=True)
-def _measure(runs: np.ndarray) -> np.ndarray:
+def _measure(runs: np.ndarray, pieces: np.ndarray) -> None:
     """For each piece: left, top, right, bottom, twice the sum of x, the sum of y, and the area."""
-    pieces = np.zeros((runs[:, 3].max() + 1 if len(runs) else 0, 7), np.int64)
-    for y, start, stop, index in runs:
-        piece = pieces[index]
+    for run in range(len(runs)):
+        y, start, stop, piece = runs[run, 0], runs[run, 1], runs[run, 2], pieces[runs[run, 3]]
         if piece[6] == 0:
             piece[0], piece[1] = start, y
         piece[0], piece[2], piece[3] = min(piece[0], start), max(piece[2], stop), y + 1
         piece[4] += (start + stop - 1) * (stop - start)
         piece[5] += y * (stop - start)
         piece[6] += stop - start
-    return pieces

@@ -150,8 +150,9 @@ def _mark(levels: np.ndarray, left: int, top: int, cut: int, mask: np.ndarray) -
 def _name(levels: np.ndarray, names: np.ndarray, left: int, top: int, cut: int, parts: np.ndarray) -> None:
     """Where a tile's `levels` are above `cut`, write the nearest of its coarser `names` into `parts`."""
     height, width = levels.shape
-    columns = ((2 * np.arange(width) + 1) * names.shape[1] // (2 * width)).astype(np.uint32)
-    name, last = np.empty(width, np.uint8), -1
+    columns, name, last = np.empty(width, np.uint32), np.empty(width, np.uint8), -1
+    for x in range(width):
+        columns[x] = (2 * x + 1) * names.shape[1] // (2 * width)
     for y in range(height):
         row = (2 * y + 1) * len(names) // (2 * height)
         if row != last:

@@ -31,4 +31,4 @@ def flush_strip(strip: np.ndarray, first: int, last: int, left: int, canvas: np.
         row = np.uint64(y * size)
         for x in range(np.uint64(size)):
             canvas[y, np.uint64(left) + x] += strip[row + x]
-    strip[first * size : last * size] = 0
+            strip[row + x] = 0

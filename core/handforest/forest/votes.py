@@ -33,8 +33,8 @@ def _tally(prototypes: np.ndarray, voters: np.ndarray, leaves: np.ndarray, tally
                     tally[i] = 0
             voted = True
             for i in range(len(tally)):
-                part = prototypes[leaf, i]
-                tally[i] += (part == 1) | (part == 2) << 8 | (part == 3) << 16 | (part == 4) << 24
+                part = np.uint32(prototypes[leaf, i])
+                tally[i] += np.uint32(part > 0) << np.uint32((8 * part - 8) & 31)
     return voted
 
 
