@@ -1,4 +1,4 @@
-"""The real window on a 720p clip: frame rate, delay, controls, idling and start-up.
+"""The real window on a 720p clip and larger ones: frame rate, delay, controls, idling and start-up.
 
     python benchmarks/window.py [MODEL]
 
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +19,11 @@ if TYPE_CHECKING:
     from handforest_app.window.widgets.main_window import MainWindow
 
 SIZE = 1280, 720
-PLAY_SECONDS = 15
+LARGER = {"1080p": (1920, 1080), "4K": (3840, 2160)}
+PLAY_SECONDS = 10
 REPEATS = 60
+PATIENCE = 300  # seconds
+SEEK_STEP = 137  # frames
 
 
 def wait(seconds: float) -> None:
@@ -32,13 +36,15 @@ def wait(seconds: float) -> None:
 
 def until_painted(window: "MainWindow", act: Callable[[], object], shown: Callable[[], object]) -> float:
     """The seconds from `act` to the end of the first painting after which `shown` holds."""
-    from PyQt5.QtCore import QEventLoop
+    from PyQt5.QtCore import QEventLoop, QTimer
 
     loop, painted = QEventLoop(), window.stage.panes.canvas.painted
     connection = painted.connect(lambda _: loop.quit() if shown() else None)
     start = time.perf_counter()
     act()
-    loop.exec()
+    QTimer.singleShot(1000 * PATIENCE, lambda: loop.exit(1))
+    if loop.exec():
+        sys.exit(f"nothing was painted in {PATIENCE} s")
     painted.disconnect(connection)
     return time.perf_counter() - start
 
@@ -58,8 +64,8 @@ def row(what: str, result: str) -> None:
     print(f"| {what} | {result} |", flush=True)
 
 
-def write_clip(path: Path) -> None:
-    """Three real clips, enlarged to 1280x720; without the datasets, the demo."""
+def write_clip(path: Path, size: tuple[int, int], n_frames: int) -> Path:
+    """Real clips, enlarged to `size`; without the datasets, the demo."""
     import cv2
 
     import handforest
@@ -67,11 +73,13 @@ def write_clip(path: Path) -> None:
     from handforest.files import data_folder
 
     specs = sorted((data_folder() / "video").glob("technique2-*.mp4"))[:3] or ["demo:colour"]
+    frames = (frame for spec in specs for frame in handforest.open(spec))
     with create_video(path, H264.container) as container:
-        encoder = Encoder(container, H264, SIZE, 30, threads=0)
-        for index, frame in enumerate(frame for spec in specs for frame in handforest.open(spec)):
-            encoder.add(cv2.resize(frame.rgb, SIZE), index / 30)
+        encoder = Encoder(container, H264, size, 30, threads=0)
+        for index, frame in enumerate(islice(frames, n_frames)):
+            encoder.add(cv2.resize(frame.rgb, size), index / 30)
         encoder.finish()
+    return path
 
 
 def play(window: "MainWindow", what: str) -> None:
@@ -101,6 +109,20 @@ def repeat(window: "MainWindow", what: str, act: Callable[[int], object]) -> Non
     row(what, spread(times))
 
 
+def measure_decoding(clip: Path) -> None:
+    """The same seeks with no window and no model."""
+    import handforest
+
+    times = []
+    with handforest.open(clip) as source:
+        for step in range(REPEATS):
+            start = time.perf_counter()
+            source.seek(step * SEEK_STEP % source.length)
+            source.read()
+            times.append(time.perf_counter() - start)
+    row("&emsp;decoding alone, with a keyframe every 5 s", spread(times))
+
+
 def measure_window(clip: Path, model: str | None) -> None:
     from handforest_app.window.launch import open_window, start_qt
 
@@ -120,8 +142,10 @@ def measure_window(clip: Path, model: str | None) -> None:
     repeat(
         window,
         "Seek to a painted overlay",
-        lambda step: session.player.seek(step * 137 % session.player.length),
+        lambda step: session.player.seek(step * SEEK_STEP % session.player.length),
     )
+    measure_decoding(clip)
+    repeat(window, "Step back", lambda step: session.player.step(-1))
 
     wait(1)
     cpu = time.process_time()
@@ -131,6 +155,14 @@ def measure_window(clip: Path, model: str | None) -> None:
     window.side_bar.setCurrentIndex(1)
     session.labeller.press((100, 300))
     repeat(window, "Brush move to painted", lambda step: session.labeller.drag((100 + 15 * step, 300)))
+    session.labeller.release()
+    window.side_bar.setCurrentIndex(0)
+
+    for name, size in LARGER.items():
+        session.player.close()
+        session.player.open(write_clip(clip.with_stem(name), size, 60))
+        await_overlay(window)
+        play(window, f"Playing {name}")
     window.close()
     session.join(10)
 
@@ -172,7 +204,7 @@ def main(args: list[str]) -> None:
     model = args[0] if args else None
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HANDFOREST_HOME"] = folder
-        write_clip(clip := Path(folder) / "clip.mp4")
+        clip = write_clip(Path(folder) / "clip.mp4", SIZE, 450)
         measure_window(clip, model)
         measure_start(clip, model, "Warm start")
         measure_start(clip, model, "First start, while kernels compile", NUMBA_CACHE_DIR=f"{folder}/kernels")

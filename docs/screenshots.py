@@ -52,6 +52,7 @@ def main() -> None:
     record_trailer()
     _app = start_qt()
     window = open_window("demo")
+    window.showNormal()
     window.resize(1100, 700)
     session = window.session
     settle(window)

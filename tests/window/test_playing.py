@@ -16,6 +16,7 @@ from PyQt5.QtWidgets import QApplication
 from handforest.segmenter import Segmenter
 from handforest.sources import camera
 from handforest.sources.demo import Demo
+from handforest.sources.video import Video
 from handforest_app.window.state import capture
 from media import mjpeg_server, number_of, numbered, scene, write_video
 
@@ -125,6 +126,16 @@ def test_stepping_and_seeking_are_exact(start, tmp_path):
     user.press("Ctrl+G")
     assert shown() == 37
     assert user.window.stage.transport.position.text() == "0:01.23 · 37 / 59"
+
+
+def test_a_paused_window_reads_only_the_frame_that_it_shows(paused, monkeypatch):
+    """Reading ahead would make a video drop the frames that it keeps for the next step back."""
+    read, decode = [], Video._frame
+    monkeypatch.setattr(Video, "_frame", lambda video, index: read.append(index) or decode(video, index))
+    for _ in range(2):
+        paused.press("Left")
+        paused.settle()
+    assert read == [2, 1]
 
 
 def test_a_clip_loops_or_stops_at_its_end(paused):

@@ -51,7 +51,6 @@ def ask_file(parent: QWidget, title: str, start: str, kinds: str, suffixes: set[
 def ask_folder(parent: QWidget, title: str, start: str) -> Path | None:
     dialog = QFileDialog(parent, title, start)
     dialog.setFileMode(QFileDialog.Directory)
-    dialog.setOption(QFileDialog.ShowDirsOnly)
     return _ask_path(dialog)
 
 

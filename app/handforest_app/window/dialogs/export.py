@@ -1,13 +1,12 @@
 """What to export, and where."""
 
-from pathlib import Path
-
 import platformdirs
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
+from PyQt5.QtWidgets import QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
+from handforest.files import expand_home
 from handforest_app.window.dialogs.common import Dialog, ask_folder
-from handforest_app.window.kit.basics import row, table, table_row, text
+from handforest_app.window.kit.basics import OptionalNumber, row, table, table_row, text
 from handforest_app.window.kit.slider import buddy
 from handforest_app.window.state.session import Session
 
@@ -18,7 +17,7 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         from handforest.exporting import FORMATS
 
-        super().__init__(parent, "Export", QSize(660, 500))
+        super().__init__(parent, "Export", QSize(620, 440))
         self._session = session
         now = session.preferences.now
         self.formats = table("Formats")
@@ -30,7 +29,7 @@ class ExportDialog(Dialog):
         browse = QPushButton("&Browse…")
         browse.setAutoDefault(False)
         browse.clicked.connect(self._browse)
-        self.start, self.end = _seconds("the start"), _seconds("the end")
+        self.start, self.end = OptionalNumber("the start", " s"), OptionalNumber("the end", " s")
         self.every = QSpinBox()
         self.every.setRange(1, 100_000)
         to = buddy("&to", self.end, "The time at which to stop")
@@ -61,14 +60,6 @@ class ExportDialog(Dialog):
             self.folder.setText(str(folder))
 
     def _export(self) -> None:
-        out = Path(self.folder.text().strip()).expanduser().absolute()
-        start, end = self.start.value() or None, self.end.value() or None
+        out = expand_home(self.folder.text().strip()).absolute()
+        start, end = self.start.number(), self.end.number()
         self._session.outputs.export(out, self._chosen(), start=start, end=end, every=self.every.value())
-
-
-def _seconds(at_zero: str) -> QDoubleSpinBox:
-    box = QDoubleSpinBox()
-    box.setRange(0, 999_999)
-    box.setSuffix(" s")
-    box.setSpecialValueText(at_zero)
-    return box

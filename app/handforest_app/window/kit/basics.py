@@ -3,13 +3,14 @@
 from typing import TypeAlias
 
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtGui import QWheelEvent
+from PyQt5.QtGui import QKeyEvent, QWheelEvent
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QAction,
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QHBoxLayout,
     QHeaderView,
     QLabel,
@@ -38,6 +39,25 @@ class ComboBox(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # on a small screen, the wheel is scrolling the side bar past this
+
+
+class OptionalNumber(QDoubleSpinBox):
+    """A positive number, or the words `unset`, which typing replaces."""
+
+    def __init__(self, unset: str, suffix: str, decimals: int = 2) -> None:
+        super().__init__()
+        self.setDecimals(decimals)
+        self.setRange(0, 999_999)
+        self.setSuffix(suffix)
+        self.setSpecialValueText(unset)
+
+    def number(self) -> float | None:
+        return self.value() or None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.text() == self.specialValueText():
+            self.selectAll()
+        super().keyPressEvent(event)
 
 
 def text(content: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -99,6 +119,7 @@ def table(name: str) -> QTreeWidget:
     rows.setHeaderHidden(True)
     rows.setRootIsDecorated(False)
     rows.setItemsExpandable(False)
+    rows.setTextElideMode(Qt.TextElideMode.ElideNone)
     rows.header().setSectionResizeMode(0, QHeaderView.ResizeToContents)
     return rows
 

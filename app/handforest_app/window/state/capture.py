@@ -109,42 +109,42 @@ class Capture(threading.Thread):
                     self._listener.captured(frame, True)
 
     def _replay(self, source: Source, shown: Frame) -> None:
-        """Hand over each frame at its own time. The next one is decoded while the last is on screen."""
-        controls = self._controls
-        shown_at = time.perf_counter()
-        upcoming = self._next_readable(source)
+        """Hand over each frame at its own time. While playing, the next is decoded as the last is shown."""
+        controls, shown_at = self._controls, time.perf_counter()
+        upcoming: Frame | None = None
         while not controls.stop:
-            if upcoming is None and controls.loop and (source.length or 0) > 1:
-                source.seek(0)
-                upcoming = self._next_readable(source)
             with self._changed:
+                self._changed.wait_for(lambda: controls.playing or controls.seek is not None or controls.stop)
                 target, controls.seek = controls.seek, None
-                if target is None:
-                    if controls.stop:
-                        return
-                    if not controls.playing or upcoming is None:
-                        if controls.playing:
-                            controls.playing = False
-                            self._listener.ended()
-                        self._changed.wait()
-                        continue
-                    gap = _seconds_between(source, shown, upcoming) / controls.speed
-                    late = time.perf_counter() - (shown_at + gap)
-                    if late < 0:
-                        self._changed.wait(-late)
-                        continue
-                    shown_at += gap + (late if late > gap else 0)  # after a hitch, go on; do not race
-                    shown = upcoming
-                    self._listener.captured(shown, True)
             if target is not None:
-                if upcoming is None or upcoming.index != target:
+                if not (upcoming and upcoming.index == target):
                     source.seek(target)
                     upcoming = self._next_readable(source)
-                if upcoming is None:
+                if upcoming:
+                    shown, shown_at, upcoming = upcoming, time.perf_counter(), None
+                    self._listener.captured(shown, False)
+                continue
+            upcoming = upcoming or self._next_or_first(source)
+            with self._changed:
+                if not controls.playing or controls.seek is not None or controls.stop:
                     continue
-                shown, shown_at = upcoming, time.perf_counter()
-                self._listener.captured(shown, False)
-            upcoming = self._next_readable(source)
+                if upcoming is None:
+                    controls.playing = False
+                    self._listener.ended()
+                    continue
+                gap = _seconds_between(source, shown, upcoming) / controls.speed
+                if (late := time.perf_counter() - (shown_at + gap)) < 0:
+                    self._changed.wait(-late)
+                    continue
+                shown_at += gap + (late if late > gap else 0)  # after a hitch, go on; do not race
+                shown, upcoming = upcoming, None
+                self._listener.captured(shown, True)
+
+    def _next_or_first(self, source: Source) -> Frame | None:
+        if (frame := self._next_readable(source)) or not (self._controls.loop and (source.length or 0) > 1):
+            return frame
+        source.seek(0)
+        return self._next_readable(source)
 
     def _next_readable(self, source: Source) -> Frame | None:
         """The next frame. In a file, damage is reported and skipped."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+# The package comes first: importing its submodule, while another thread imports it, leaves both half made.
+import numba  # noqa: F401
 from numba.core import event
 
 KIND = "numba:compile"  # not sent for a kernel that loads from the cache

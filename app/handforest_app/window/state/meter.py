@@ -28,6 +28,7 @@ class Meter:
         self.readings.clear()
         self.dropped = 0
         self._last = None
+        self.changed.emit()
 
     def painted(self, picture: Picture, seconds: float) -> None:
         """Count a picture that took `seconds` to paint. Only frames that were playing count, each once."""
@@ -40,8 +41,8 @@ class Meter:
             self.readings.append(Reading(now, now - shot.at, dropped, {**picture.timings, "paint": seconds}))
             self.changed.emit()
 
-    def latest(self, seconds: float) -> list[Reading]:
-        since = time.perf_counter() - seconds
+    def latest(self, seconds: float, until: float | None = None) -> list[Reading]:
+        since = (until or time.perf_counter()) - seconds
         return [reading for reading in self.readings if reading.at > since]
 
 

@@ -22,7 +22,7 @@ class Legend(QWidget):
         self._low, self._high, self._near, self._far = (text() for _ in range(4))
         self._heat = _entry(self._low, _ramp(PROBABILITY_COLOURS), self._high)
         self._depth = _entry(self._near, _ramp(DEPTH_COLOURS[:47:-1]), self._far)
-        self.setLayout(row(self._depth, *self._parts.values(), self._heat, spacing=12))
+        self.setLayout(row(self._depth, *self._parts.values(), self._heat, spacing=9))
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -33,7 +33,7 @@ class Legend(QWidget):
         shown: tuple[Part, ...] = ()
         if choice and view == "parts":
             shown = PARTS if choice.segmenter.model.has_parts else (Part.HAND,)
-        forearm = session.labeller.page or (choice and choice.segmenter.settings.forearm)
+        forearm = session.labeller.page or any(each.settings.forearm for each in setup.segmenters)
         for part, entry in self._parts.items():
             entry.setVisible(part in shown and (part != Part.FOREARM or bool(forearm)))
         ends = {"probability": ("Background", "Hand"), UNCERTAINTY: ("Sure", "Unsure")}.get(view)

@@ -1,7 +1,5 @@
 """Time per stage, frame rate, delay and dropped frames over the last seconds."""
 
-import time
-
 import numpy as np
 import pyqtgraph as pg
 from PyQt5.QtWidgets import QGridLayout, QLabel, QWidget
@@ -67,10 +65,11 @@ class SpeedPlots(QWidget):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        readings = self._meter.latest(SECONDS)
+        """Plot the last seconds of playing, however long ago they were."""
+        readings = self._meter.latest(SECONDS, until=self._meter.readings[-1].at)
         if len(readings) < 2:
             return
-        ages = np.array([reading.at for reading in readings]) - time.perf_counter()
+        ages = np.array([reading.at for reading in readings]) - readings[-1].at
         names = dict.fromkeys(name for reading in reversed(readings) for name in reading.timings)
         stages = {name: 1e3 * np.array([each.timings.get(name, 0) for each in readings]) for name in names}
         self.stages.show(f"{sum(values.mean() for values in stages.values()):.1f} ms", ages, stages)
