@@ -10,6 +10,7 @@ from peers import print_table, time_each
 
 from handforest.datasets import list_samples
 from handforest.evaluation.scores import confusion, f_score, part_accuracy
+from handforest.features.resample import resize_labels
 from handforest.files import data_folder
 from handforest.images import list_images, read_image
 from handforest.labels import Part, is_hand
@@ -19,9 +20,10 @@ from handforest.threads import set_threads
 from handforest.training.locator.scenery import panorama_view
 
 SETS = ("ego-utg", "ego-yale", "ego-egohands", "new-bicycle", "new-cmu", "webcam", "webcam-darker")
-AREAS = (320 * 192, 384 * 224, 640 * 352)
+AREAS = (320 * 192, 640 * 352)
 FRAME = (1280, 720)
 HAND_HEIGHTS = (20, 14, 10, 5, 2, 1)  # the frame's height over the hand's
+HINT = 0.1
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
@@ -35,6 +37,12 @@ def locate(network: Network, area: int, rgb: np.ndarray) -> np.ndarray:
     return labels
 
 
+def hints(network: Network, area: int, rgb: np.ndarray) -> np.ndarray:
+    """The pixels under cells that earn a closer look."""
+    hand = network.run(rgb, input_size(FRAME, area)).maps[0]
+    return resize_labels((hand > HINT).astype(np.uint8), FRAME)
+
+
 def read_set(name: str) -> list[Labelled]:
     return [sample.read_colour() for sample in list_samples(data_folder() / "colour" / "val" / name)]
 
@@ -44,8 +52,11 @@ def held_out_views() -> list[np.ndarray]:
     return [panorama_view(image, 400, rng) for image in map(read_image, paths[::4]) for _ in range(10)]
 
 
-def rescaled(rgb: np.ndarray, labels: np.ndarray, ratio: int) -> Labelled:
-    """A frame centred on the largest hand, whose box is 1/`ratio` of its height; and that hand's mask."""
+def rescaled(rgb: np.ndarray, labels: np.ndarray, ratio: int, room: np.ndarray | None = None) -> Labelled:
+    """A frame centred on the largest hand, whose box is 1/`ratio` of its height; and that hand's mask.
+
+    Around the picture lie its own mirror images, or else `room`.
+    """
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(np.isin(labels, (1, 2, 3)).astype(np.uint8))
     largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     x, y, width, height, _ = stats[largest]
@@ -53,7 +64,9 @@ def rescaled(rgb: np.ndarray, labels: np.ndarray, ratio: int) -> Labelled:
     shift = np.array(FRAME) / 2 - scale * np.array([x + width / 2, y + height / 2])
     warp = np.column_stack([scale * np.eye(2), shift])
     mask = cv2.warpAffine((pieces == largest).astype(np.uint8), warp, FRAME) > 0
-    return cv2.warpAffine(rgb, warp, FRAME, borderMode=cv2.BORDER_REFLECT), mask
+    if room is None:
+        return cv2.warpAffine(rgb, warp, FRAME, borderMode=cv2.BORDER_REFLECT), mask
+    return cv2.warpAffine(rgb, warp, FRAME, cv2.resize(room, FRAME), borderMode=cv2.BORDER_TRANSPARENT), mask
 
 
 def main() -> None:
@@ -70,7 +83,8 @@ def main() -> None:
             counts = [sum(confusion(*pair) for pair in pairs) for pairs in results]
             rows.append(["Part accuracy, webcam", *(f"{part_accuracy(each):.1f}" for each in counts)])
 
-    for name, images in (("faces", [rgb for rgb, _ in read_set("faces")]), ("panoramas", held_out_views())):
+    rooms = held_out_views()
+    for name, images in (("faces", [rgb for rgb, _ in read_set("faces")]), ("panoramas", rooms)):
         shares = [np.mean([(find(rgb) > 0).mean() for rgb in images]) for find in locators]
         rows.append([f"False area, {name}", *(f"{share:.2%}" for share in shares)])
 
@@ -79,6 +93,10 @@ def main() -> None:
         frames = (rescaled(*frame, ratio) for frame in people)
         found = np.mean([[find(rgb)[mask].any() for find in locators] for rgb, mask in frames], 0)
         rows.append([f"Found at 1/{ratio} of the height", *(f"{share:.0%}" for share in found)])
+    for ratio in HAND_HEIGHTS[:2]:
+        frames = (rescaled(*frame, ratio, room) for frame, room in zip(people, rooms, strict=False))
+        hinted = np.mean([[hints(network, a, rgb)[mask].any() for a in AREAS] for rgb, mask in frames], 0)
+        rows.append([f"Hinted at 1/{ratio}, alone in a room", *(f"{share:.0%}" for share in hinted)])
 
     sizes = [input_size(FRAME, area) for area in AREAS]
     inputs = [[cv2.resize(people[0][0], size)] * 100 for size in sizes]

@@ -74,7 +74,7 @@ class Cropper:
 
 
 class TightCropper(Cropper):
-    """Crops like those of the second look: close around one hand, or around what might be taken for one."""
+    """Crops like those of the closer look: close around one hand, or around what might be taken for one."""
 
     zoom = (1.2, 3.2)
     on_hand = 0.85

@@ -17,7 +17,7 @@ from handforest.training.locator.optimisers import make_optimisers
 from handforest.training.locator.recipe import Stage
 
 WARM_UP = 0.03  # the share of a stage over which the learning rate rises
-EAGER_STEPS = 3  # before a graph is recorded, so that cuDNN has chosen its kernels
+EAGER_STEPS = 3  # before a graph is recorded, so that kernels and the optimisers' state are ready
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

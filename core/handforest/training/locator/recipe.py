@@ -35,7 +35,7 @@ class Stage(Schema):
 
 
 class StudentStage(Stage):
-    tight_batch: NonNegativeInt = 0  # further crops in each step, like those of the second look
+    tight_batch: NonNegativeInt = 0  # further crops in each step, like those of the closer look
 
 
 class Scenery(Schema):

@@ -22,7 +22,7 @@ from handforest.training.locator.teacher import Teacher, fill_labels
 from handforest.training.locator.thinning import choose_channels, cut_channels, fade_channels
 
 IMITATED = 1 / 3  # the share of a batch that the teacher sees: a crop costs it more than it does the student
-TIGHT_WEIGHT = 0.6
+TIGHT_WEIGHT = 0.6  # of the tight crops' loss, against that of the others
 
 
 def train_locator(
