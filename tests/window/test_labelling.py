@@ -132,6 +132,17 @@ def test_the_screen_follows_edits_that_are_not_strokes(user):
         assert (user.sees(20, 20) != clean).any() == painted
 
 
+def test_strokes_show_on_a_frame_larger_than_the_screen(start, tmp_path):
+    Image.new("RGB", (4203, 2301)).save(tmp_path / "large.png")
+    user = start(tmp_path / "large.png")
+    user.settle()
+    user.press("L")
+    user.session.preferences.set(brush=99)
+    assert not user.sees(4000, 2250).any()
+    user.drag((3900, 2250), (4200, 2298), (4200, 2000))
+    assert user.sees(4000, 2260).any() and not user.sees(3000, 2250).any()
+
+
 def test_a_suggestion_does_not_land_on_another_source(user, monkeypatch, tmp_path):
     opened = threading.Event()
     monkeypatch.setattr(suggest, "least_sure", lambda frames, *_: opened.wait() and Frame(9, 0, scene()[0]))

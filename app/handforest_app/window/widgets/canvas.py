@@ -71,7 +71,13 @@ class Canvas(QWidget):
 
     def show_area(self, area: Area, rgb: np.ndarray) -> None:
         """Change part of the image, in the array that `show_image` was given."""
-        self._rgb[area], self._bgra = rgb, {}
+        self._rgb[area] = rgb
+        for halvings, bgra in self._bgra.items():
+            block = 2**halvings
+            small = tuple(slice(side.start // block, -(-side.stop // block)) for side in area)
+            if bgra[small].size:
+                large = tuple(slice(side.start * block, side.stop * block) for side in small)
+                bgra[small] = _halved(self._rgb[large], halvings)
         self.update()
 
     def show_caption(self, caption: str) -> None:
@@ -180,10 +186,7 @@ class Canvas(QWidget):
         """The image to draw at `scale`. Qt skips pixels when it shrinks by more than half, so halve first."""
         halvings = min(max(0, int(-math.log2(scale))), int(math.log2(min(self._rgb.shape[:2]))))
         if halvings not in self._bgra:
-            rgb = self._rgb
-            for _ in range(halvings):
-                rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
-            self._bgra = {halvings: theme.to_bgra(rgb)}
+            self._bgra = {halvings: _halved(self._rgb, halvings)}
         return theme.wrap(self._bgra[halvings])
 
     def _pan(self, shift: QPointF) -> None:
@@ -231,3 +234,11 @@ class Canvas(QWidget):
         painter.setRenderHint(QPainter.Antialiasing)
         painter.strokePath(path, QPen(QColor("black"), 3))  # visible on any picture
         painter.strokePath(path, QPen(QColor("white"), 1.2))
+
+
+def _halved(rgb: np.ndarray, times: int) -> np.ndarray:
+    """BGRA means of square blocks. An odd last row or column is left out."""
+    for _ in range(times):
+        height, width = rgb.shape[0] // 2, rgb.shape[1] // 2
+        rgb = cv2.resize(rgb[: 2 * height, : 2 * width], (width, height))
+    return theme.to_bgra(rgb)
