@@ -65,6 +65,19 @@ def test_any_number_of_hands(close_up):
     assert f_score(result.mask, is_hand(labels), labels != 255) > 80
 
 
+def test_most_distant_hands_are_found(data):
+    found = []
+    for sample in list_samples(data / "colour/val/webcam")[::4]:
+        rgb, labels = sample.read()
+        hand = np.isin(labels, (1, 2, 3)).astype(np.uint8)
+        if cv2.connectedComponents(hand)[0] == 2:
+            scale = 720 / 16 / max(cv2.boundingRect(hand)[2:])
+            warp = np.array([[scale, 0, 500], [0, scale, 200]])
+            mask = Segmenter()(cv2.warpAffine(rgb, warp, (1280, 720), borderMode=cv2.BORDER_REPLICATE)).mask
+            found.append(mask[cv2.warpAffine(hand, warp, (1280, 720)) > 0].mean() > 0.5)
+    assert len(found) > 10 and np.mean(found) > 0.7
+
+
 def test_each_setting_has_an_effect(close_up):
     plain = Segmenter()(close_up[0])
     for settings in (

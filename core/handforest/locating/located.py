@@ -21,10 +21,12 @@ from handforest.settings import Settings
 from handforest.threads import thread_map
 
 _FAINT = 0.1  # cells above this probability hint at a hand, and its box spans them
+_FAINTEST = 0.03  # the same in the finer search, whose every hint must be confirmed
 _SURE = 0.4  # a hint with a cell above this is a hand
 _CONFIRMED = 0.8  # any other must reach this in a closer look
 _DISTANT = 0.012  # share of the frame under which a hand's box is far away
 _CONTEXT = 2  # cells around a hand's box that a closer look takes in
+_TINY = 30  # cells in a box whose hand the first look barely saw: it gets half the context, and no say
 _LEAST_GAIN = 1.4  # the magnification that is worth a closer look
 _LEAST_KEPT = 0.4  # a closer look that finds less of the hand than this has lost its bearings
 _MOST_FILLED = 0.4  # a faint hint that then fills more of the view is a sleeve or a wall, not a small hand
@@ -37,7 +39,7 @@ class Zoom(Schema):
     frame_area: int = Field(320 * 192, ge=32**2, le=1024**2)  # pixels of the frame that the locator sees
     closer_area: int = Field(160**2, ge=0, le=512**2)  # and of a small hand that it looks at again
     search_area: int = Field(640 * 352, ge=0, le=1024**2)  # and of a frame with no hand nearby
-    region_area: int = Field(112**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
+    region_area: int = Field(96**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
     least: float = Field(6, ge=2, le=16)  # working pixels to one of the locator's cells
     most: float = Field(12, ge=2, le=32)
 
@@ -71,15 +73,17 @@ class Located(Method):
         views = self._search(rgb, self.zoom.frame_area, [])
         found = [cells.mapped(view.maps.shape[1:], view.box) for view in views for cells in view.hands]
         if self.zoom.search_area and all(box.area < _DISTANT * views[0].box.area for box in found):
-            views += self._search(rgb, self.zoom.search_area, found, sure=1)
+            views += self._search(rgb, self.zoom.search_area, found, _FAINTEST, sure=1)
         return views
 
-    def _search(self, rgb: np.ndarray, area: int, found: list[Box], sure: float = _SURE) -> list[View]:
+    def _search(
+        self, rgb: np.ndarray, area: int, found: list[Box], faint: float = _FAINT, sure: float = _SURE
+    ) -> list[View]:
         """A hint of a hand not yet `found` counts if it is above `sure`, or if a closer look confirms it."""
         whole = View(Box(0, 0, rgb.shape[1], rgb.shape[0]), self.look(rgb, area), [])
         for box in found:
             whole.maps[0, *box.mapped(rgb.shape, Box(0, 0, *whole.maps.shape[:0:-1])).slices] = 0
-        hints = [(box, whole.maps[0, *box.slices].max() > sure) for box in hand_boxes(whole.maps[0], _FAINT)]
+        hints = [(box, whole.maps[0, *box.slices].max() > sure) for box in hand_boxes(whole.maps[0], faint)]
         small = [hint for hint in hints if self._is_small(hint[0].grown(_CONTEXT, whole.maps.shape[1:]))]
         closer = dict(
             zip(small, thread_map(lambda hint: self._look_closer(rgb, whole, *hint), small), strict=True)
@@ -93,17 +97,18 @@ class Located(Method):
     def _look_closer(self, rgb: np.ndarray, whole: View, cells: Box, is_sure: bool) -> View | None:
         """Run the locator again on a hand so small that its fingers fall between the cells."""
         grid = whole.maps.shape[1:]
-        around = cells.grown(_CONTEXT, grid)
+        is_tiny = cells.area <= _TINY
+        around = cells.grown(_CONTEXT // 2 if is_tiny else _CONTEXT, grid)
         box = around.mapped(grid, whole.box)
         maps = self.look(rgb[box.slices], self.zoom.closer_area)
         closer_grid = Box(0, 0, *maps.shape[:0:-1])
         own = cells.moved(-around.x, -around.y).mapped(around.size[::-1], closer_grid)
-        if is_sure:
+        if is_sure and not is_tiny:
             first = np.array([cv2.resize(plane, closer_grid.size) for plane in whole.maps[:, *around.slices]])
             if maps[0, *own.slices].sum() < _LEAST_KEPT * first[0, *own.slices].sum():
                 return None
             maps = _CLOSER_WEIGHT * maps + (1 - _CLOSER_WEIGHT) * first
-        elif maps[0].mean() > _MOST_FILLED:
+        elif not is_sure and maps[0].mean() > _MOST_FILLED:
             return None
         return View(box, maps, hand_boxes(maps[0], _SURE if is_sure else _CONFIRMED, own))
 
@@ -144,7 +149,7 @@ def hand_boxes(chance: np.ndarray, peak: float, within: Box | None = None) -> li
     """Boxes of cells around the hands in the locator's map, with a cell to spare on each side."""
     within = within or Box(0, 0, *chance.shape[::-1])
     searched = chance[within.slices]
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats((searched > _FAINT).view(np.uint8))
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats((searched > min(peak, _FAINT)).view(np.uint8))
     peaked = sorted(set(pieces[searched > peak].tolist()))
     return merged(
         Box(*box).moved(within.x, within.y).grown(1, chance.shape) for box in stats[peaked, :4].tolist()
