@@ -10,6 +10,7 @@ sets:
   - colour/train/hagrid-crops
   - colour/train/subhi
 frames: 900
+variety: 4
 forest:
   trees: 4
   patch_size: 8
@@ -21,7 +22,7 @@ forest:
   levels: 64
   negligible: 0.04
 defaults:
-  stride: 4
+  stride: 5
 locator:
   area: 61440
   sets:
