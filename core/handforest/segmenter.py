@@ -22,7 +22,7 @@ from handforest.steady import HISTORY, Steadier
 from handforest.threads import map_ahead, thread_count, thread_map
 
 Image = np.ndarray | Depth | Frame
-_WORTH_THREADS = 4000  # patches in all regions; with fewer, threads mostly wait for the GIL
+_WORTH_CROWDING = 4000  # patches in all regions; with fewer, more threads only hinder reading ahead
 _READ_AHEAD = 6  # frames
 
 
@@ -76,7 +76,9 @@ class Segmenter:
         stream = self.follow()
         is_recorded = isinstance(frames, Sequence | np.ndarray) or not getattr(frames, "live", True)
         if is_recorded and thread_count() > 1:
-            return map(stream._finish, map_ahead(stream._locate, frames, _READ_AHEAD))
+            return map(
+                partial(stream._finish, reading_ahead=True), map_ahead(stream._locate, frames, _READ_AHEAD)
+            )
         return map(stream.push, frames)
 
     def follow(self) -> "Stream":
@@ -112,13 +114,12 @@ class Segmenter:
         regions = self.model.method.regions(picture, self.settings)
         return _Located(picture, regions, time.perf_counter() - start)
 
-    def _label(self, located: _Located) -> Segmentation:
+    def _label(self, located: _Located, reading_ahead: bool = False) -> Segmentation:
         picture, watch = located.picture, Stopwatch()
         label = partial(label_region, self.model.forest, settings=self.settings, watch=watch)
-        n_patches = (
-            sum(region.size[0] * region.size[1] for region in located.regions) / self.settings.stride**2
-        )
-        tiles = list((thread_map if n_patches > _WORTH_THREADS else map)(label, located.regions))
+        area = sum(region.size[0] * region.size[1] for region in located.regions)
+        alone = reading_ahead and area < _WORTH_CROWDING * self.settings.stride**2
+        tiles = list((map if alone else thread_map)(label, located.regions))
         shape = picture.array.shape if isinstance(picture, Depth) else picture.shape
         return Segmentation(
             (shape[0], shape[1]), tiles, self.settings, {"locate": located.seconds} | watch.totals()
@@ -152,8 +153,8 @@ class Stream:
         followed = last is not None and last is self._sighting
         return _Located(picture, regions, time.perf_counter() - start, small, followed)
 
-    def _finish(self, located: _Located) -> Segmentation:
-        result = self._segmenter._label(located)
+    def _finish(self, located: _Located, reading_ahead: bool = False) -> Segmentation:
+        result = self._segmenter._label(located, reading_ahead)
         if located.preview is not None:
             result = self._steadier.steady(located.preview, result, located.followed)
         result.hands = self._tracker.assign(result.hands)

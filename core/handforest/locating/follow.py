@@ -9,7 +9,7 @@ import numpy as np
 from handforest.boxes import Box
 
 _LEAST_SIDE = 32  # of a thumbnail; OpenCV's flow refuses smaller ones
-_MOST_ERROR = 9.0  # mean grey levels by which a carried hand may differ from the frame
+_MOST_ERROR = 12.0  # mean grey levels by which a carried hand may differ from the frame
 _MOST_MOVE = 2.0  # cells; a hand that moved farther may have left its view
 _RELATIVE = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
 
@@ -74,5 +74,4 @@ def _flow() -> cv2.DISOpticalFlow:
     if not hasattr(_local, "flow"):
         _local.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         _local.flow.setFinestScale(1)
-        _local.flow.setPatchStride(6)
     return _local.flow
