@@ -9,7 +9,7 @@ import numpy as np
 from handforest.boxes import Box
 
 _LEAST_SIDE = 32  # of a thumbnail; OpenCV's flow refuses smaller ones
-_MOST_ERROR = 12.0  # mean grey levels by which a carried hand may differ from the frame
+_MOST_ERROR = 11.0  # mean grey levels by which a carried hand may differ from the frame
 _MOST_MOVE = 2.0  # cells; a hand that moved farther may have left its view
 _RELATIVE = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
 
