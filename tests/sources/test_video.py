@@ -243,3 +243,23 @@ def test_a_name_is_never_taken_for_a_protocol_or_a_pattern(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     write_video(tmp_path / "café 手 100%d.MP4", numbered(3)).rename("take:1 café 手 100%d.MP4")
     assert len(read_all("take:1 café 手 100%d.MP4")[0]) == 3
+
+
+@pytest.mark.parametrize("options", [{"bf": "2"}, {"g": "1"}])
+def test_a_long_jump_in_a_program_stream_lands_on_any_frame(tmp_path, options):
+    path = write_video(tmp_path / "dvd.mpg", numbered(60), codec="mpeg2video", options=options)
+    for index in range(60):
+        with handforest.open(path) as source:
+            source.seek(index)
+            assert number_of(source.read().rgb) == index
+
+
+def test_drawing_on_a_frame_does_not_change_the_video(tmp_path):
+    with handforest.open(
+        write_video(tmp_path / "rgb.mov", numbered(9), codec="png", pixels="rgb24")
+    ) as source:
+        for _ in range(2):
+            source.seek(5)
+            rgb = source.read().rgb
+            assert number_of(rgb) == 5
+            rgb[:] = 7

@@ -86,7 +86,7 @@ class Painter:
         layout = "rgb48le" if wide else "rgb24"
         rgb = self._reformatter.reformat(frame, width, frame.height, layout, threads=1).to_ndarray()
         if not wide:
-            return rgb
+            return rgb.copy() if frame.format.name == layout else rgb  # the decoded frame may be used again
         from handforest.sources.hdr import to_sdr  # ordinary video should not wait for Numba
 
         return to_sdr(rgb, frame.color_trc, frame.color_primaries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -106,6 +107,9 @@ class Video(Numbered):
         for stamp in self.index.seek_stamps[max(key - 3, 0) : key + 1][::-1]:
             with suppress(av.FFmpegError):
                 self._container.seek(int(stamp), stream=self._stream)
+                if self._container.format.name == "mpeg":  # the first packets after a seek get wrong times
+                    stamped = (p for p in self._container.demux(self._stream) if p.pos is not None)
+                    next(islice(stamped, 1, None), None)
                 self._pictures = self._numbered()
                 self._ahead = next(self._pictures, (self.length, None))
                 if self._ahead[0] <= index:
