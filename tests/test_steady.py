@@ -30,6 +30,13 @@ def test_a_still_picture_gets_the_mean_and_the_commonest_part(seed, height, widt
     assert np.array_equal(last.parts, (5 - votes[..., ::-1].argmax(axis=2)) * last.mask)
 
 
+def test_a_hand_that_fades_out_is_in_no_region():
+    steadier, still = Steadier(), preview(np.zeros((8, 8, 3), np.uint8))
+    steadier.steady(still, result_of(np.full((8, 8), 200, np.uint8), np.ones((8, 8), np.uint8)))
+    shown = steadier.steady(still, Segmentation((8, 8), [], Settings(), {}))
+    assert (shown.levels == 100).all() and shown.regions == ()
+
+
 def test_what_moved_leaves_no_ghost():
     steadier = Steadier()
     for x in (10, 10, 10, 10, 80):

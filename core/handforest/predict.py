@@ -15,7 +15,7 @@ from handforest.forest.fuse import fuse
 from handforest.forest.route import margin_for, route
 from handforest.forest.strips import patch_centres
 from handforest.forest.trees import Forest
-from handforest.forest.votes import count_votes, elect_parts
+from handforest.forest.votes import count_votes, elect_parts, pool_votes
 from handforest.labels import Part
 from handforest.locating.method import Region
 from handforest.settings import Settings
@@ -77,7 +77,7 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
         votes = [
             count_votes(forest, level.leaves, level.centres, level.probability.shape) for level in levels
         ]
-        return elect_parts(average_scales(votes))
+        return elect_parts(pool_votes(average_scales(votes), region.pooling))
 
     scales = sorted(settings.scales, reverse=True)
     levels = thread_map(label_level, [scale_size(region.size, scale, forest.shrink) for scale in scales])

@@ -34,7 +34,8 @@ class Segmentation:
         self.tiles = tuple(tiles)
         self.settings = settings
         self.timings = timings  # seconds in each stage, summed over threads
-        self.regions = regions or tuple(tile.box for tile in tiles)  # where the forest looked
+        # Where the forest looked.
+        self.regions = tuple(tile.box for tile in tiles) if regions is None else regions
 
     @cached_property
     def levels(self) -> np.ndarray:

@@ -1,10 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from handforest.forest.fuse import fuse
 from handforest.forest.strips import patch_centres
-from handforest.forest.votes import count_votes, elect_parts
+from handforest.forest.votes import count_votes, elect_parts, pool_votes
 from scenes import random_forest
 
 
@@ -39,3 +40,13 @@ def test_matches_equation_4(data, height, width, size, k):
         assert np.array_equal(votes, expected_votes)
         assert count.all() or keep.step  # the whole grid covers every pixel
         assert np.array_equal(elect_parts(votes), np.where(votes.any(axis=2), votes.argmax(axis=2) + 1, 3))
+
+
+@pytest.mark.parametrize("count", [1, 30_000])
+def test_pooled_votes_remove_a_speck_and_keep_a_border(count):
+    parts = np.repeat([[1] * 6 + [4] * 6], 9, axis=0)
+    specked = parts.copy()
+    specked[4, 9] = 2
+    votes = (count * (specked[..., None] == np.arange(1, 5))).astype(np.uint16)
+    assert np.array_equal(elect_parts(pool_votes(votes, 1)), specked)
+    assert np.array_equal(elect_parts(pool_votes(votes, 5)), parts)

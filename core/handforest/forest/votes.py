@@ -1,10 +1,11 @@
 """Count the votes of the leaves' prototypes, and give each pixel a part."""
 
+import cv2
 import numpy as np
 from numba import njit
 
 from handforest.forest.strips import ends_column, flush_strip
-from handforest.forest.trees import Forest
+from handforest.forest.trees import MAX_VOTES, Forest
 from handforest.labels import Part
 
 _PALM = int(Part.PALM)
@@ -60,6 +61,13 @@ def _paint(
         if first < last and ends_column(centres, p):
             flush_strip(strip, first, last, centres[p, 1], canvas)
             first, last = len(canvas), 0
+
+
+def pool_votes(votes: np.ndarray, side: int) -> np.ndarray:
+    """Each pixel's votes with those of the square around it: their sum or, if that overflows, mean."""
+    if side == 1:
+        return votes
+    return cv2.boxFilter(votes, -1, (side, side), normalize=int(votes.max()) * side**2 > MAX_VOTES)
 
 
 def elect_parts(votes: np.ndarray) -> np.ndarray:

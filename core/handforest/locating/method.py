@@ -18,6 +18,7 @@ class Region(ABC):
     box: Box  # inside the frame
     size: Size  # the working size that the box is resized to, at scale 1
     allowed: np.ndarray | None = None  # bool, of the box's size: where a hand can be
+    pooling: ClassVar[int] = 1  # the side of the square of pixels whose votes decide the part at its centre
     cleans: ClassVar[bool] = False  # whether `clean` is called
 
     @property

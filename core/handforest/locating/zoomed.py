@@ -28,6 +28,8 @@ _FAINTEST = 12  # of 255
 
 @dataclass(eq=False)
 class ZoomedHand(Region):
+    pooling = 5  # its few trees would leave specks of stray parts along an outline
+
     box: Box
     size: Size
     rgb: np.ndarray  # the box's pixels
