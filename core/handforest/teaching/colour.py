@@ -24,7 +24,7 @@ from handforest.training.augment import Augmentation, augment
 from handforest.training.trees import draw_frames, grow_forest
 
 _LONG_SIDE = 960  # larger frames are shrunk first: no model sees more detail than this
-_N_FRAMES = 80  # varied copies of the user's frames; more only if there are more frames
+_N_FRAMES = 160  # varied copies of the user's frames; more only if there are more frames
 _MAX_FRAMES = 400
 _VARIATION = Augmentation(rotation=25, zoom=1.35, exposure=1.3, tint=1.04)
 _N_TREES = 4

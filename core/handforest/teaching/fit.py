@@ -9,11 +9,11 @@ from handforest.locating.head import Head, sigmoid
 from handforest.progress import Progress
 from handforest.training.adam import Adam
 
-_WIDTH = 48
-_STEPS = 900
+_WIDTH = 96
+_STEPS = 2400
 _BATCH = 384  # of each kind of row
 _RATE = 0.01
-_NOISE = 0.2  # added to the inputs, in standard deviations, so that five frames are not learnt by heart
+_NOISE = 0.3  # added to the inputs, in standard deviations, so that five frames are not learnt by heart
 
 
 class Rows(NamedTuple):
