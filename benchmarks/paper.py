@@ -18,7 +18,7 @@ from unittest import mock
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from peers import clip_paths, print_table, read_clip, time_each
+from peers import clip_paths, print_table, read_clip, spread, time_each
 from sklearn.ensemble import RandomForestClassifier
 
 from handforest import Segmenter, evaluate
@@ -150,10 +150,13 @@ def compare_prediction(folder: Path) -> None:
         ),
     ]
     time_each(SHIPPED, frames[:3])
-    times = [float(time_each(function, frames).mean()) for _, _, function in rows]
+    times = [time_each(function, frames) for _, _, function in rows]
     print_table(
-        ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Times as long"),
-        [(name, *scores, ms, ms / times[0]) for (name, scores, _), ms in zip(rows, times, strict=True)],
+        ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Mean, times as long"),
+        [
+            (name, *scores, spread(ms), ms.mean() / times[0].mean())
+            for (name, scores, _), ms in zip(rows, times, strict=True)
+        ],
     )
 
 

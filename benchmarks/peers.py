@@ -42,6 +42,10 @@ def time_each(function: Callable[[Any], object], items: Iterable[Any]) -> np.nda
     return np.array(times)
 
 
+def spread(times: np.ndarray) -> str:
+    return f"{np.median(times):.1f} / {np.percentile(times, 99):.1f}"
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print("| " + " | ".join(headings) + " |\n" + "|---" * len(headings) + "|")
     for row in rows:

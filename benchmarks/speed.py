@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from peers import clip_paths, mediapipe_times, print_table, read_clip, time_each
+from peers import clip_paths, mediapipe_times, print_table, read_clip, spread, time_each
 
 import handforest
 from handforest import Frame, Segmenter
@@ -21,10 +21,6 @@ PLAIN = (720, 405)
 
 def footage(size: tuple[int, int] = PLAIN, count: int = 60) -> list[np.ndarray]:
     return [frame for path in CLIPS for frame in read_clip(path, size, count)]
-
-
-def spread(times: np.ndarray) -> str:
-    return f"{np.median(times):.1f} / {np.percentile(times, 99):.1f}"
 
 
 def timed(label: Callable, frames: Sequence) -> str:
@@ -79,6 +75,7 @@ def segmenting() -> None:
 def drawing_and_seeking() -> None:
     frames = [Frame(0, 0, rgb) for rgb in footage((1280, 720), 20)]
     pairs = list(zip(frames, Segmenter().stream(rgb.rgb for rgb in frames), strict=True))
+    time_each(lambda pair: (pair[1].parts, pair[1].levels), pairs)  # these are made on first use
     rows = [
         (
             f"Draw the view `{view}` at 720p",

@@ -16,10 +16,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "benchmarks/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOT_RUN = ("text", "yaml", "json", "csv", "toml", "mermaid", "math")
 ALREADY_DONE = re.compile(r"^(python3 run\.py|pip install)\b.*", re.MULTILINE)  # to get as far as this test
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def tokens(page):
