@@ -33,7 +33,7 @@ def remember(method: Located, samples: Sequence[Sample], count: int, seed: int) 
     for sample in frames:
         network.looks.clear()
         replace(method, network=network).views(sample.read_colour()[0])
-        cells = np.concatenate(network.looks)
+        cells = np.concatenate(sorted(network.looks, key=np.ndarray.tobytes))  # threads add them in any order
         chance = sigmoid(cells[:, 0])
         weights = 0.15 + np.sqrt(chance)
         chosen = rng.choice(len(cells), -(-count // len(frames)), p=weights / weights.sum())
