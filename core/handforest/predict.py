@@ -83,10 +83,11 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
     levels = thread_map(label_level, [scale_size(region.size, scale, forest.shrink) for scale in scales])
     start = time.perf_counter()
     probability = average_scales([level.probability for level in levels])
-    tile = Tile(region.box, probability, cache(find_parts), region.allowed)
     if region.cleans:
         cleaned, parts = region.clean(probability, find_parts(), settings.threshold)
         tile = Tile(region.box, cleaned, lambda: parts, region.allowed)
+    else:
+        tile = Tile(region.box, probability, cache(find_parts), region.allowed)
     watch.lap("fuse", start)
     return tile
 

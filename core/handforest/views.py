@@ -53,7 +53,9 @@ def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndar
         canvas = cv2.convertScaleAbs(below, alpha=1 - style.opacity)
         box = _bounds(result.probability_levels)
         if canvas[box].size:
-            canvas[box] = _tinted(below[box], result.probability_levels[box], PROBABILITY_COLOURS, style)
+            canvas[box] = tinted(
+                below[box], result.probability_levels[box], PROBABILITY_COLOURS, style.opacity
+            )
         return canvas
 
     canvas = _filled(below.shape, style.backdrop) if style.view == "cutout" else below.copy()
@@ -61,9 +63,9 @@ def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndar
     box = _bounds(mask)
     if (hand := below[box]).size:
         if style.view == "parts":
-            hand = _tinted(hand, result.parts[box], _PART_COLOURS, style)
+            hand = tinted(hand, result.parts[box], _PART_COLOURS, style.opacity)
         elif style.view == "mask":
-            hand = _tinted(hand, mask[box], _MASK_COLOURS, style)
+            hand = tinted(hand, mask[box], _MASK_COLOURS, style.opacity)
         cv2.copyTo(hand, mask[box], canvas[box])
     return canvas
 
@@ -73,9 +75,10 @@ def _bounds(plane: np.ndarray) -> tuple[slice, slice]:
     return Box(*cv2.boundingRect(plane)).slices
 
 
-def _tinted(rgb: np.ndarray, indices: np.ndarray, colours: np.ndarray, style: Style) -> np.ndarray:
+def tinted(rgb: np.ndarray, indices: np.ndarray, colours: np.ndarray, opacity: float) -> np.ndarray:
+    """`rgb` under the colours that `indices` pick, as a new array."""
     tint = cv2.applyColorMap(indices, colours)
-    return cv2.addWeighted(tint, style.opacity, rgb, 1 - style.opacity, 0, dst=tint)
+    return cv2.addWeighted(tint, opacity, rgb, 1 - opacity, 0, dst=tint)
 
 
 def picture(frame: Frame, style: Style) -> np.ndarray:

@@ -31,8 +31,8 @@ def scale_size(size: Size, factor: float, multiple: int = 1) -> Size:
     return max(1, width) * multiple, max(1, height) * multiple
 
 
-def pad(image: np.ndarray, margin: int, out: np.ndarray | None = None) -> np.ndarray:
-    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE, out)
+def pad(image: np.ndarray, margin: int) -> np.ndarray:
+    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -83,13 +83,12 @@ class Located(Method):
         whole = View(Box(0, 0, rgb.shape[1], rgb.shape[0]), self.look(rgb, area), [])
         for box in found:
             whole.maps[0, *box.mapped(rgb.shape, Box(0, 0, *whole.maps.shape[:0:-1])).slices] = 0
-        hints = [(box, whole.maps[0, *box.slices].max() > sure) for box in hand_boxes(whole.maps[0], faint)]
-        small = [hint for hint in hints if self._is_small(hint[0].grown(_CONTEXT, whole.maps.shape[1:]))]
-        closer = dict(
-            zip(small, thread_map(lambda hint: self._look_closer(rgb, whole, *hint), small), strict=True)
-        )
-        whole.hands.extend(cells for cells, is_sure in hints if is_sure and not closer.get((cells, is_sure)))
-        return [whole, *filter(None, closer.values())]
+        hints = {box: whole.maps[0, *box.slices].max() > sure for box in hand_boxes(whole.maps[0], faint)}
+        small = [box for box in hints if self._is_small(box.grown(_CONTEXT, whole.maps.shape[1:]))]
+        looks = thread_map(lambda box: self._look_closer(rgb, whole, box, hints[box]), small)
+        closer = {box: view for box, view in zip(small, looks, strict=True) if view}
+        whole.hands.extend(box for box, is_sure in hints.items() if is_sure and box not in closer)
+        return [whole, *closer.values()]
 
     def _is_small(self, cells: Box) -> bool:
         return cells.area * (CELL * _LEAST_GAIN) ** 2 <= self.zoom.closer_area

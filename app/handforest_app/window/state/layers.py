@@ -44,7 +44,6 @@ def _inside(
 
     if name == UNCERTAINTY:
         levels = cv2.convertScaleAbs(inspection.uncertainty(result), alpha=255)
-        heat = cv2.applyColorMap(levels, views.PROBABILITY_COLOURS)
-        return cv2.addWeighted(heat, 0.75, views.picture(frame, style), 0.25, 0)
+        return views.tinted(views.picture(frame, style), levels, views.PROBABILITY_COLOURS, 0.75)
     channel = inspection.channel_images(segmenter, frame).get(name)
     return None if channel is None else cv2.cvtColor(channel, cv2.COLOR_GRAY2RGB)
