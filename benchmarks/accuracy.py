@@ -9,10 +9,10 @@ from locator import HAND_HEIGHTS, SETS, held_out_views, read_set, rescaled
 from peers import mediapipe_landmarks, print_table
 
 from handforest import Part, Segmenter
+from handforest.data.labels import is_hand
+from handforest.data.segmentation import Segmentation
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
-from handforest.labels import is_hand
-from handforest.predict import Tile
-from handforest.segmentation import Segmentation
+from handforest.pipeline.predict import Tile
 
 HANDS, PAPER = Segmenter("hands"), Segmenter("paper")
 PALM = [0, 1, 2, 5, 9, 13, 17]  # MediaPipe's landmarks

@@ -19,10 +19,10 @@ import av
 import psutil
 
 import handforest
+from handforest.data.frames import Frame
 from handforest.exporting.workers import FRAMES_FOR_PROCESSES
-from handforest.files import data_folder
-from handforest.frames import Frame
 from handforest.model.store import default_model
+from handforest.support.files import data_folder
 from handforest.threads import thread_count
 
 CLIP = "video/technique2-0.mp4"

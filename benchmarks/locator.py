@@ -8,16 +8,16 @@ import cv2
 import numpy as np
 from peers import print_table, time_each
 
-from handforest.datasets import list_samples
+from handforest.data.labels import Part, is_hand
+from handforest.datasets.samples import list_samples
 from handforest.evaluation.scores import confusion, f_score, part_accuracy
 from handforest.features.resample import resize_labels
-from handforest.files import data_folder
-from handforest.images import list_images, read_image
-from handforest.labels import Part, is_hand
-from handforest.locating.network import Network, input_size
+from handforest.methods.hands.network import Network, input_size
+from handforest.methods.hands.training.locator.scenery import panorama_view
 from handforest.model.store import load_model
+from handforest.support.files import data_folder
+from handforest.support.images import list_images, read_image
 from handforest.threads import set_threads
-from handforest.training.locator.scenery import panorama_view
 
 SETS = ("ego-utg", "ego-yale", "ego-egohands", "new-bicycle", "new-cmu", "webcam", "webcam-darker")
 AREAS = (320 * 192, 640 * 352)

@@ -22,14 +22,14 @@ from peers import clip_paths, print_table, read_clip, spread, time_each
 from sklearn.ensemble import RandomForestClassifier
 
 from handforest import Segmenter, evaluate
-from handforest.datasets import list_samples
+from handforest.data.labels import Part, is_hand
+from handforest.datasets.samples import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.features.resample import pad, resize, resize_labels, scale_size
-from handforest.files import data_folder
 from handforest.forest.grow import grow_tree
 from handforest.forest.patches import draw_centres
-from handforest.labels import Part, is_hand
-from handforest.training.paper import PaperRecipe
+from handforest.methods.paper.training import PaperRecipe
+from handforest.support.files import data_folder
 from handforest.training.train import train_recipe
 
 SETS = [data_folder() / "colour/val" / name for name in ("ego-utg", "ego-yale")]

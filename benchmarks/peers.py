@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 import handforest
-from handforest.files import data_folder
+from handforest.support.files import data_folder
 
 HERE = Path(__file__).parent
 

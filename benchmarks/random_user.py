@@ -14,8 +14,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from handforest.data.labels import Part
 from handforest.exporting import FORMATS
-from handforest.labels import Part
 from handforest.sources import Spec
 from handforest_app.window.launch import open_window
 from window import wait

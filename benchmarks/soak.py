@@ -21,7 +21,7 @@ import psutil
 from PyQt5.QtWidgets import QApplication
 from random_user import RandomUser, local_stream
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest.threads import thread_count
 from handforest_app.window.launch import start_qt
 from window import ensure_display, row

@@ -10,9 +10,9 @@ from peers import print_table
 from PIL import Image
 
 from handforest import Segmenter, evaluate, teach
-from handforest.datasets import list_samples
-from handforest.files import data_folder
-from handforest.labels import Part, is_hand, write_labels
+from handforest.data.labels import Part, is_hand, write_labels
+from handforest.datasets.samples import list_samples
+from handforest.support.files import data_folder
 
 VAL = data_folder() / "colour/val"
 Labelled = tuple[np.ndarray, np.ndarray]

@@ -70,7 +70,7 @@ def write_clip(path: Path, size: tuple[int, int], n_frames: int) -> Path:
 
     import handforest
     from handforest.exporting.encoding import H264, Encoder, create_video
-    from handforest.files import data_folder
+    from handforest.support.files import data_folder
 
     specs = sorted((data_folder() / "video").glob("technique2-*.mp4"))[:3] or ["demo:colour"]
     frames = (frame for spec in specs for frame in handforest.open(spec))

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from PyQt5.QtCore import QEventLoop, QTimer
 
+from handforest.data.labels import Part
 from handforest.exporting.encoding import H264, Encoder, create_video
-from handforest.labels import Part
 from handforest.sources.demo import Demo
 from handforest.synthetic.animation import SHOT_SECONDS
 from handforest_app.window.launch import open_window, start_qt

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from handforest.files import data_folder
+from handforest.support.files import data_folder
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # some tests import ONNX Runtime themselves
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

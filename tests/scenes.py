@@ -5,8 +5,8 @@ import numpy as np
 import yaml
 from PIL import Image
 
+from handforest.data.labels import write_labels
 from handforest.forest.trees import NODE, Forest
-from handforest.labels import write_labels
 
 COLOURS = {1: (230, 150, 110), 3: (200, 120, 100)}
 

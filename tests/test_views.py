@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from handforest import views
-from handforest.frames import Depth, Frame
-from handforest.labels import PALETTE, Part
+from handforest.data.frames import Depth, Frame
+from handforest.data.labels import PALETTE, Part
 from handforest.views import Style, render
 
 RGB = np.full((4, 6, 3), 100, np.uint8)

@@ -3,32 +3,32 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from handforest.kernel_cache import ensure_kernel_cache
+from handforest.support.kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
+    from handforest.data.frames import Depth as Depth
+    from handforest.data.frames import Frame as Frame
+    from handforest.data.hand import Hand as Hand
+    from handforest.data.labels import Part as Part
+    from handforest.data.segmentation import Segmentation as Segmentation
     from handforest.errors import HandforestError as HandforestError
     from handforest.evaluation.evaluate import evaluate as evaluate
     from handforest.exporting import export as export
     from handforest.exporting import read_label_video as read_label_video
-    from handforest.frames import Depth as Depth
-    from handforest.frames import Frame as Frame
-    from handforest.hands import Hand as Hand
-    from handforest.labels import Part as Part
-    from handforest.segmentation import Segmentation as Segmentation
-    from handforest.segmenter import Segmenter as Segmenter
+    from handforest.pipeline.segmenter import Segmenter as Segmenter
     from handforest.sources import open as open
     from handforest.teaching.teach import teach as teach
     from handforest.training.train import train as train
 
 # Each name is imported on first use, so that `handforest --help` does not wait for Numba.
 _HOMES = {
-    "Depth": "frames",
-    "Frame": "frames",
-    "Hand": "hands",
+    "Depth": "data.frames",
+    "Frame": "data.frames",
+    "Hand": "data.hand",
     "HandforestError": "errors",
-    "Part": "labels",
-    "Segmentation": "segmentation",
-    "Segmenter": "segmenter",
+    "Part": "data.labels",
+    "Segmentation": "data.segmentation",
+    "Segmenter": "pipeline.segmenter",
     "evaluate": "evaluation.evaluate",
     "export": "exporting",
     "open": "sources",

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handforest.boxes import Box
+from handforest.data.boxes import Box
+from handforest.data.frames import Depth, Frame
+from handforest.data.segmentation import Segmentation
 from handforest.features.resample import Size, scale_size
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest
-from handforest.frames import Depth, Frame
-from handforest.locating.method import Region
+from handforest.model.method import Region
 from handforest.model.model import Model
-from handforest.segmentation import Segmentation
-from handforest.segmenter import Image, Segmenter
+from handforest.pipeline.segmenter import Image, Segmenter
 from handforest.views import Style, render
 
 

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from handforest.boxes import Box
-from handforest.frames import Depth, Frame
-from handforest.labels import PALETTE, Part
-from handforest.schema import Schema
+from handforest.data.boxes import Box
+from handforest.data.frames import Depth, Frame
+from handforest.data.labels import PALETTE, Part
+from handforest.support.schema import Schema
 
 if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
+    from handforest.data.segmentation import Segmentation
 
 View = Literal["mask", "parts", "probability", "cutout"]
 VIEWS: tuple[View, ...] = ("mask", "parts", "probability", "cutout")

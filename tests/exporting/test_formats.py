@@ -14,12 +14,12 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 import handforest
+from handforest.data.hand import find_hands, label_hands
 from handforest.errors import SourceError
 from handforest.exporting import FORMATS
 from handforest.exporting.formats.coco import run_lengths
 from handforest.exporting.formats.hand_notes import hand_masks
 from handforest.exporting.formats.yolo import polygon
-from handforest.hands import find_hands, label_hands
 from handforest.sources.demo import Demo
 from handforest.sources.depth_files import write_depth
 from handforest.views import Style, render

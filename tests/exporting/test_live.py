@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from handforest import views
+from handforest.data.frames import Frame
 from handforest.errors import InputError
 from handforest.exporting import live
 from handforest.exporting.outlet import STALE_SECONDS, Pipe, ReaderGone
-from handforest.frames import Frame
 from handforest.views import Style
 from media import scene, wait_until
 

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from handforest.data.labels import Part
 from handforest.errors import InputError
 from handforest.labelling.grabcut import grab_cut
-from handforest.labels import Part
 from media import overlap
 
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handforest.data.labels import Part
 from handforest.errors import InputError
 from handforest.labelling.sheet import Sheet
-from handforest.labels import Part
 
 
 def half_hand():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from handforest.datasets import list_samples
+from handforest.data.frames import Depth, Frame
+from handforest.datasets.samples import list_samples
 from handforest.errors import InputError
-from handforest.frames import Depth, Frame
 from handforest.labelling.store import LabelStore
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 import handforest
+from handforest.data.frames import Depth
 from handforest.errors import InputError, SourceError
-from handforest.frames import Depth
 from handforest.sources.depth_files import read_depth, write_depth
 
 UNITS = np.arange(0, 65536, 128, dtype=np.uint16).reshape(16, 32)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import handforest
-from handforest.datasets import list_samples
-from handforest.demo_dataset import write_dataset
+from handforest.data.labels import Part, is_hand
+from handforest.datasets.demo import write_dataset
+from handforest.datasets.samples import list_samples
 from handforest.errors import InputError
-from handforest.labels import Part, is_hand
-from handforest.schema import read_yaml
+from handforest.support.schema import read_yaml
 from handforest.synthetic.body import LEFT, RIGHT, Arm, Person
 from handforest.synthetic.hand import build_hand
 from handforest.synthetic.poses import gesture

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from handforest import HandforestError, Segmenter, evaluate, teach
-from handforest.labels import is_hand, write_labels
+from handforest.data.labels import is_hand, write_labels
 from handforest.model.store import load_model
 from handforest.sources.demo import Demo
 from handforest.teaching.strokes import complete_labels

@@ -3,10 +3,10 @@ import pytest
 
 import handforest.training.trees
 from handforest import HandforestError, Segmenter, threads, train
-from handforest.datasets import Sample
+from handforest.data.labels import write_labels
+from handforest.datasets.samples import Sample
 from handforest.errors import Cancelled
 from handforest.evaluation.scores import f_score
-from handforest.labels import write_labels
 from scenes import blob_scene, write_blobs, write_recipe
 
 

@@ -11,10 +11,10 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtTest import QTest
 
 from handforest import Part, Segmenter
-from handforest.datasets import list_samples
-from handforest.frames import Frame
+from handforest.data.frames import Frame
+from handforest.data.labels import is_hand
+from handforest.datasets.samples import list_samples
 from handforest.labelling import store, suggest
-from handforest.labels import is_hand
 from handforest.model.store import list_models
 from handforest_app.window.state import teacher
 from media import mjpeg_server, overlap, scene, write_video

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from handforest.datasets import list_samples
+from handforest.datasets.samples import list_samples
 from handforest.errors import HandforestError
 from handforest_app import system
 from handforest_app.cli import demo as demo_command

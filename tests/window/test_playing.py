@@ -13,7 +13,7 @@ from PyQt5.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt5.QtGui import QDragEnterEvent, QDropEvent
 from PyQt5.QtWidgets import QApplication
 
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
 from handforest.sources import camera
 from handforest.sources.demo import Demo
 from handforest.sources.video import Video

@@ -23,7 +23,7 @@ def command(
     if dataset is None:
         window.command("demo", model, settings={}, reading={})
         return
-    from handforest.demo_dataset import write_dataset
+    from handforest.datasets.demo import write_dataset
 
     with progress_bars() as progress:
         write_dataset(dataset, n_frames=frames, seed=seed, progress=progress)

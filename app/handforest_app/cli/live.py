@@ -43,7 +43,7 @@ def command(
     from handforest.exporting.live import JsonLines, VideoPipe, VirtualCamera
     from handforest.exporting.outlet import Outlet, ReaderGone
     from handforest.model.store import default_model
-    from handforest.segmenter import Segmenter
+    from handforest.pipeline.segmenter import Segmenter
     from handforest.sources.playing import Playing
     from handforest.views import Style
 

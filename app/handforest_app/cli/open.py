@@ -32,7 +32,7 @@ def command(
 
 def _as_spec(text: str) -> int | str | Path:
     """A word or address as it is, a file as a Path, and a camera by its number. A typo is refused here."""
-    from handforest.files import expand_home
+    from handforest.support.files import expand_home
 
     if "://" in text or text.partition(":")[0] in ("demo", "realsense"):
         return text
@@ -48,11 +48,11 @@ def _as_spec(text: str) -> int | str | Path:
 
 def _check_request(model: str | None, settings: options.Settings) -> None:
     if settings:
-        from handforest.settings import Settings
+        from handforest.data.settings import Settings
 
         Settings.check(dict(settings))
     if model:
-        from handforest.segmenter import Segmenter
+        from handforest.pipeline.segmenter import Segmenter
 
         Segmenter(model, **settings)
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from handforest.progress import Progress
+from handforest.support.progress import Progress
 
 
 @contextmanager

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from handforest.datasets import Sample, list_samples
+from handforest.data.labels import Part, is_hand
+from handforest.datasets.samples import Sample, list_samples
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
-from handforest.files import StrPath
-from handforest.labels import Part, is_hand
 from handforest.model.model import Model
 from handforest.model.store import default_model
-from handforest.progress import Progress, silent
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.files import StrPath
+from handforest.support.progress import Progress, silent
 
 
 class Dataset(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from handforest.data.labels import PARTS, Part
 from handforest.errors import HandforestError
 from handforest.evaluation.scores import part_f_scores, precision_recall
 from handforest.evaluation.sweep import Trial
-from handforest.files import atomic
-from handforest.labels import PARTS, Part
-from handforest.spreadsheets import as_text
+from handforest.support.files import atomic
+from handforest.support.spreadsheets import as_text
 
 _NAMES = [part.name.lower() for part in (Part.BACKGROUND, *PARTS)]
 _MOST_MATRICES = 12

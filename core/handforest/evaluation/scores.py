@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handforest.labels import PARTS, Part
+from handforest.data.labels import PARTS, Part
 
 TOLERANCE = 2  # pixels by which an outline may miss
 _Y, _X = np.ogrid[-TOLERANCE : TOLERANCE + 1, -TOLERANCE : TOLERANCE + 1]

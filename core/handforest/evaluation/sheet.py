@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from handforest.data.frames import Depth, Frame
+from handforest.data.labels import Part, is_hand
 from handforest.evaluation.evaluate import FrameScore, Scores
-from handforest.files import atomic
-from handforest.frames import Depth, Frame
-from handforest.labels import Part, is_hand
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.files import atomic
 from handforest.views import Style, render
 
 _CELL, _COLUMNS, _LINE = (320, 240), 4, 16

@@ -7,10 +7,10 @@ from typing import Any
 
 from handforest.errors import InputError
 from handforest.evaluation.evaluate import Scores, list_datasets, score_set, segmenter_for
-from handforest.files import StrPath
 from handforest.model.model import Model
-from handforest.progress import Progress, silent
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.files import StrPath
+from handforest.support.progress import Progress, silent
 
 LIVE_KEYS = ("stride", "scales", "k", "threshold", "trees")
 MAX_TRIALS = 1000

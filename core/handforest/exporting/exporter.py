@@ -8,18 +8,18 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 from typing import Any
 
+from handforest.data.settings import Settings
 from handforest.errors import HandforestError, InputError
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input, find_inputs
 from handforest.exporting.planning import Opening, Request, Span, plan
 from handforest.exporting.running import Run
 from handforest.exporting.workers import Workers
-from handforest.files import expand_home
 from handforest.model.model import Model
-from handforest.progress import Progress, silent
-from handforest.segmenter import Segmenter
-from handforest.settings import Settings
+from handforest.pipeline.segmenter import Segmenter
 from handforest.sources import Spec, describe
+from handforest.support.files import expand_home
+from handforest.support.progress import Progress, silent
 from handforest.views import Style
 
 REPORT_SECONDS = 0.1

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from handforest import sources
-from handforest.files import atomic
+from handforest.support.files import atomic
 from handforest.views import Style
 
 

@@ -12,12 +12,12 @@ import cv2
 import numpy as np
 
 from handforest import views
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.errors import InputError
 from handforest.exporting.encoding import TIME_BASE, fit, nominal_rate, ticks, video_frame
 from handforest.exporting.formats.hand_notes import describe
 from handforest.exporting.outlet import Outlet, Pipe
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
 from handforest.views import Style
 
 Picture = Literal["matte", "cutout", "overlay"]

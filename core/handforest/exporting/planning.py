@@ -10,17 +10,17 @@ from typing import Any
 from pydantic import Field
 
 from handforest import sources
+from handforest.data.frames import Frame, Kind
 from handforest.errors import InputError, SourceError
 from handforest.exporting.destination import WORK, is_free_for
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input
 from handforest.exporting.job import Job
 from handforest.exporting.record import Origin, Output, fingerprint
-from handforest.frames import Frame, Kind
 from handforest.model.model import Model
 from handforest.model.store import default_model
-from handforest.schema import Schema
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.schema import Schema
 from handforest.views import Style, picture
 
 VIDEO_PIECE = 60  # frames, at most

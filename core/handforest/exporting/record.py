@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from handforest.data.settings import Settings
 from handforest.errors import InputError
-from handforest.files import atomic
-from handforest.schema import Schema
-from handforest.settings import Settings
+from handforest.support.files import atomic
+from handforest.support.schema import Schema
 
 RECORD = "record.json"
 SAMPLE_BYTES = 1 << 16

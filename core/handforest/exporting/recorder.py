@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from handforest.exporting.encoding import H264, Encoder, create_video
-from handforest.files import atomic
 from handforest.sources.base import DEFAULT_FPS
+from handforest.support.files import atomic
 
 BACKLOG = 30  # pictures that may wait for the encoder
 

@@ -8,17 +8,17 @@ from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.errors import Cancelled, ModelError, SourceError
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.formats.base import Notes, frame_name
 from handforest.exporting.job import Job, Row
-from handforest.files import atomic
-from handforest.frames import Frame
-from handforest.images import IMAGE_SUFFIXES
 from handforest.model.store import shipped_folder
-from handforest.segmentation import Segmentation
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
 from handforest.sources import Source
+from handforest.support.files import atomic
+from handforest.support.images import IMAGE_SUFFIXES
 from handforest.threads import set_threads
 
 

@@ -12,7 +12,7 @@ from handforest.forest.patches import Patches
 from handforest.forest.route import feature, fill_offsets
 from handforest.forest.split import MAX_VALUE, best_split
 from handforest.forest.trees import MAX_PATCH_SIZE, MAX_TREES, MAX_VOTES, NODE, Forest, join
-from handforest.schema import Schema
+from handforest.support.schema import Schema
 
 
 class ForestRecipe(Schema):

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
+from handforest.data.labels import Part
 from handforest.forest.mapping import UNKNOWN
-from handforest.labels import Part
 
 _HAND = int(Part.HAND)
 

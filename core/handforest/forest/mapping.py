@@ -6,7 +6,7 @@ Label patches in the grower hold 0 to 5 as `Part` has them, and `UNKNOWN` for 25
 import numpy as np
 from numba import njit
 
-from handforest.labels import Part
+from handforest.data.labels import Part
 
 UNKNOWN = 6
 _N_LABELS = 7

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from handforest.data.labels import Part, is_hand
 from handforest.errors import InputError
 from handforest.forest.mapping import UNKNOWN
 from handforest.forest.route import margin_for, patch_origins
-from handforest.labels import Part, is_hand
 
 _BLOCK = 2**26  # bytes; an allocation this large goes back to the system when it is freed
 

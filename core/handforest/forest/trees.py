@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
+from handforest.data.labels import Part
 from handforest.errors import ModelError
-from handforest.labels import Part
 
 # A patch goes to node `child` if its feature is at most `threshold`, else to `child + 1` (Eq. 1).
 # At the end of a tree `child` is negative, and `~child` is the leaf.

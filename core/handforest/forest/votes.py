@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numba import njit
 
+from handforest.data.labels import Part
 from handforest.forest.strips import ends_column, flush_strip
 from handforest.forest.trees import MAX_VOTES, Forest
-from handforest.labels import Part
 
 _PALM = int(Part.PALM)
 

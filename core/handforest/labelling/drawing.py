@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handforest.labels import PALETTE, Part
+from handforest.data.labels import PALETTE, Part
 
 LABEL_OPACITY = 0.7
 PREDICTION_OPACITY = 0.25

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from handforest.data.labels import Part, is_hand
 from handforest.errors import InputError
-from handforest.labels import Part, is_hand
 
 WORKING_SIDE = 480  # GrabCut runs on a copy whose long side is at most this
 ITERATIONS = 3

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from handforest.data.labels import PARTS, Part, is_hand
 from handforest.errors import InputError
-from handforest.labels import PARTS, Part, is_hand
 
 Point = tuple[float, float]  # x and y in pixels; the top-left pixel covers 0 to 1
 Area = tuple[slice, slice]  # rows and columns

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from handforest.datasets import Sample
+from handforest.data.frames import Depth, Frame, Kind
+from handforest.data.labels import write_labels
+from handforest.datasets.samples import Sample
 from handforest.errors import InputError
-from handforest.files import atomic
-from handforest.frames import Depth, Frame, Kind
-from handforest.images import list_images
-from handforest.labels import write_labels
 from handforest.sources.depth_files import is_depth, write_depth
+from handforest.support.files import atomic
+from handforest.support.images import list_images
 
 _OWN_NAME = re.compile(r".+-[0-9a-f]{8}\.png")  # as `name_of` makes them
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest.inspection import uncertainty
-from handforest.progress import Progress, silent
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
 from handforest.sources import Source
+from handforest.support.progress import Progress, silent
 
 CANDIDATES = 48
 

@@ -14,8 +14,8 @@ import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from handforest.errors import HandforestError, ModelError
-from handforest.files import atomic
-from handforest.schema import Schema
+from handforest.support.files import atomic
+from handforest.support.schema import Schema
 
 FORMAT = "handforest"
 VERSION = 1

@@ -4,17 +4,17 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from handforest.depth.method import DepthMethod
+from handforest.data.frames import Kind
+from handforest.data.settings import Settings
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
-from handforest.frames import Kind
-from handforest.locating.located import Located
-from handforest.locating.method import Method
-from handforest.locating.whole_frame import WholeFrame
+from handforest.methods.depth.method import DepthMethod
+from handforest.methods.hands.method import Located
+from handforest.methods.paper.method import WholeFrame
 from handforest.model.archive import read_archive, read_description, write_archive
+from handforest.model.method import Method
 from handforest.model.model import Model
-from handforest.schema import Schema
-from handforest.settings import Settings
+from handforest.support.schema import Schema
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Located, WholeFrame, DepthMethod)}
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from handforest.data.frames import Kind
+from handforest.data.settings import Settings
 from handforest.forest.trees import Forest
-from handforest.frames import Kind
-from handforest.locating.method import Method
-from handforest.settings import Settings
+from handforest.model.method import Method
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
+from handforest.data.frames import Kind
 from handforest.errors import HandforestError, ModelError
-from handforest.files import StrPath, user_folder
-from handforest.frames import Kind
 from handforest.model.archive import read_description
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model
+from handforest.support.files import StrPath, user_folder
 
 SUFFIX = ".hforest"
 SHIPPED = ("hands", "paper", "depth")

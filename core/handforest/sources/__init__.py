@@ -4,12 +4,12 @@ import os
 import re
 from pathlib import Path
 
+from handforest.data.frames import Kind
 from handforest.errors import SourceError
-from handforest.files import expand_home
-from handforest.frames import Kind
-from handforest.images import is_image, list_images, open_image
 from handforest.sources.base import Source
 from handforest.sources.depth_files import is_depth
+from handforest.support.files import expand_home
+from handforest.support.images import is_image, list_images, open_image
 
 __all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "describe", "is_live", "open"]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from handforest.data.frames import Frame, Kind
 from handforest.errors import SourceError
-from handforest.frames import Frame, Kind
 
 DEFAULT_FPS = 30.0
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources.base import DEFAULT_FPS, Source
 
 DEFAULT_RESOLUTION = (1280, 720)

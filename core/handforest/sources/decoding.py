@@ -9,8 +9,8 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
 
+from handforest.data.frames import MAX_PIXELS, check_size
 from handforest.errors import InputError, SourceError
-from handforest.frames import MAX_PIXELS, check_size
 from handforest.sources.base import DEFAULT_FPS
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these text files as video

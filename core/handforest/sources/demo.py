@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from handforest.frames import Frame, Kind
+from handforest.data.frames import Frame, Kind
 from handforest.sources.base import Numbered
 from handforest.synthetic.animation import SECONDS, Animation
 from handforest.synthetic.sensor import DepthSensor, photograph

@@ -9,11 +9,11 @@ import yaml
 from PIL import Image
 from pydantic import Field
 
+from handforest.data.frames import Depth
 from handforest.errors import InputError, SourceError
-from handforest.files import atomic
-from handforest.frames import Depth
-from handforest.images import open_image
-from handforest.schema import Schema, read_yaml
+from handforest.support.files import atomic
+from handforest.support.images import open_image
+from handforest.support.schema import Schema, read_yaml
 
 CAMERA_FILE = "camera.yaml"
 Encoding = Literal["plain", "nyu"]

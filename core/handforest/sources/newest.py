@@ -2,7 +2,7 @@
 
 import threading
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest.sources.base import Source
 
 

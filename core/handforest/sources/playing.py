@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from handforest import sources
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources.base import Source
 from handforest.sources.camera import list_cameras
 from handforest.sources.newest import Newest

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from handforest.data.frames import Frame
 from handforest.errors import InputError, SourceError
-from handforest.frames import Frame
 from handforest.sources.base import Source
 from handforest.sources.realsense_sdk import Converter, is_colour, load_sdk, sdk_errors
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources.base import Numbered
 from handforest.sources.realsense_sdk import Converter, is_colour, load_sdk, sdk_errors
 

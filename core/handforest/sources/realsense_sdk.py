@@ -7,8 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from handforest.data.frames import Depth
 from handforest.errors import SourceError
-from handforest.frames import Depth
 
 _TO_RGB = {
     "rgb8": None,

@@ -3,10 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
-from handforest.images import list_images, read_image
 from handforest.sources.base import Numbered
+from handforest.support.images import list_images, read_image
 
 
 class Stills(Numbered):

@@ -4,8 +4,8 @@ import time
 
 import av
 
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources.base import Source
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
 from handforest.sources.pacing import Pacer

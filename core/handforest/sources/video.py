@@ -7,8 +7,8 @@ from pathlib import Path
 
 import av
 
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources.base import Numbered
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
 from handforest.sources.video_index import index_video

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from handforest.labels import Part
+from handforest.data.labels import Part
 from handforest.synthetic.geometry import Y, Z, aim, turn, unit
 from handforest.synthetic.mesh import SLEEVE, Mesh, normals, transform
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from handforest.labels import Part
+from handforest.data.labels import Part
 from handforest.synthetic.geometry import X, Y, Z, aim, turn
 from handforest.synthetic.mesh import Mesh, normals
 from handforest.synthetic.poses import Pose

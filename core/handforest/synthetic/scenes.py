@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handforest.frames import Depth
+from handforest.data.frames import Depth
 from handforest.synthetic import props
 from handforest.synthetic.body import EYES, LEFT, RIGHT, Arm, Person, bend_wrist, palm_facing
 from handforest.synthetic.canvas import Camera, Canvas, Light

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-from handforest.frames import Depth
-from handforest.labels import Part
+from handforest.data.frames import Depth
+from handforest.data.labels import Part
 from handforest.synthetic.canvas import Canvas
 from handforest.synthetic.mesh import SLEEVE
 

@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from handforest.datasets import Sample
+from handforest.data.labels import Part, is_hand
+from handforest.datasets.samples import Sample
 from handforest.features.resample import resize, resize_labels, scale_size
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.patches import Example, Patches, draw_weighted, gather
 from handforest.forest.route import margin_for
 from handforest.forest.trees import MAX_VOTES, Forest, join
-from handforest.labels import Part, is_hand
-from handforest.locating.located import Located
+from handforest.methods.hands.method import Located
+from handforest.methods.hands.teaching import teach_locator
 from handforest.model.model import Model
-from handforest.predict import Stopwatch, label_region
-from handforest.progress import Progress
-from handforest.segmenter import Segmenter
-from handforest.teaching.locator import teach_locator
+from handforest.pipeline.predict import Stopwatch, label_region
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.progress import Progress
 from handforest.teaching.strokes import complete_labels
 from handforest.threads import thread_map
 from handforest.training.augment import Augmentation, augment

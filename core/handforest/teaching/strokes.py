@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handforest.labels import Part, is_hand
+from handforest.data.labels import Part, is_hand
 
 _SPREAD = 2.0  # a correction spreads this many times as far as it lies inside the area that was wrong
 _MOST_SPREAD = 0.12  # of the frame's long side

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from handforest.datasets import check_samples, list_samples
+from handforest.data.labels import Part
+from handforest.datasets.samples import check_samples, list_samples
 from handforest.errors import InputError, ModelError
-from handforest.files import StrPath
-from handforest.labels import Part
+from handforest.methods.depth.teaching import teach_depth
 from handforest.model.file import write_model
 from handforest.model.model import Model
 from handforest.model.store import SHIPPED, check_target, default_model, load_model
-from handforest.progress import Progress, silent
+from handforest.support.files import StrPath
+from handforest.support.progress import Progress, silent
 from handforest.teaching.colour import teach_colour
-from handforest.teaching.depth import teach_depth
 
 
 def teach(

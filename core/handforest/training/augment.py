@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from handforest.labels import Part
-from handforest.schema import Schema
+from handforest.data.labels import Part
+from handforest.support.schema import Schema
 
 
 class Augmentation(Schema):

@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 from pydantic import Field
 
-from handforest.batches import map_batches
 from handforest.forest.patches import Example
 from handforest.forest.trees import Forest
+from handforest.support.batches import map_batches
 from handforest.training.augment import Augmentation, augment
 from handforest.training.recipe import Job, Recipe
 from handforest.training.trees import Pool, draw_frames, grow_forest

@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from handforest.datasets import Sample
+from handforest.data.frames import Kind
+from handforest.data.settings import Settings
+from handforest.datasets.samples import Sample
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.trees import Forest
-from handforest.frames import Kind
-from handforest.locating.method import Method
-from handforest.progress import Progress
-from handforest.schema import Schema
-from handforest.settings import Settings
+from handforest.model.method import Method
+from handforest.support.progress import Progress
+from handforest.support.schema import Schema
 
 
 @dataclass(frozen=True)

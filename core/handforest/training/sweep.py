@@ -8,11 +8,11 @@ from typing import Any
 from handforest.errors import InputError
 from handforest.evaluation.evaluate import list_datasets, score_set
 from handforest.evaluation.sweep import Trial, combinations
-from handforest.files import StrPath
 from handforest.model.store import SUFFIX
-from handforest.progress import Progress, silent
-from handforest.schema import read_yaml
-from handforest.segmenter import Segmenter
+from handforest.pipeline.segmenter import Segmenter
+from handforest.support.files import StrPath
+from handforest.support.progress import Progress, silent
+from handforest.support.schema import read_yaml
 from handforest.training.train import find_data, fingerprint, parse_recipe, train_recipe
 
 

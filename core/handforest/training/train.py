@@ -6,18 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from handforest.datasets import Sample, check_samples, list_samples
+from handforest.data.labels import Part
+from handforest.datasets.samples import Sample, check_samples, list_samples
 from handforest.errors import InputError
-from handforest.files import StrPath, data_folder
-from handforest.labels import Part
+from handforest.methods.depth.training.recipe import DepthRecipe
+from handforest.methods.hands.training.recipe import HandsRecipe
+from handforest.methods.paper.training import PaperRecipe
 from handforest.model.file import write_model
 from handforest.model.model import Model
 from handforest.model.store import SUFFIX, check_target, load_model, model_path
-from handforest.progress import Progress, silent
-from handforest.schema import read_yaml
-from handforest.training.depth import DepthRecipe
-from handforest.training.hands import HandsRecipe
-from handforest.training.paper import PaperRecipe
+from handforest.support.files import StrPath, data_folder
+from handforest.support.progress import Progress, silent
+from handforest.support.schema import read_yaml
 from handforest.training.recipe import Job, Recipe
 
 RECIPES: dict[str, type[Recipe]] = {"hands": HandsRecipe, "paper": PaperRecipe, "depth": DepthRecipe}

@@ -10,7 +10,7 @@ from handforest.forest.grow import ForestRecipe, grow_tree
 from handforest.forest.patches import Example, Patches, gather
 from handforest.forest.trees import Forest, join, probe_reach
 from handforest.model.archive import read_archive, write_archive
-from handforest.progress import Progress, silent
+from handforest.support.progress import Progress, silent
 from handforest.threads import Item, thread_map
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest_app.window.state.inference import Inference, Setup, Shot
 from handforest_app.window.state.meter import Meter
 

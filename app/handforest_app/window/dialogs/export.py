@@ -4,7 +4,7 @@ import platformdirs
 from PyQt5.QtCore import QSize, Qt
 from PyQt5.QtWidgets import QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
-from handforest.files import expand_home
+from handforest.support.files import expand_home
 from handforest_app.window.dialogs.common import Dialog, ask_folder
 from handforest_app.window.kit.basics import OptionalNumber, row, table, table_row, text
 from handforest_app.window.kit.slider import buddy

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from PyQt5.QtWidgets import QInputDialog, QWidget
 
-from handforest.images import IMAGE_SUFFIXES
-from handforest.progress import Progress
 from handforest.sources import RECORDING_SUFFIXES
+from handforest.support.images import IMAGE_SUFFIXES
+from handforest.support.progress import Progress
 from handforest_app.window.dialogs.common import ask_file, ask_folder, show_folder
 from handforest_app.window.dialogs.depth import DepthDialog
 from handforest_app.window.state.session import Session

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from handforest import sources
+from handforest.data.frames import Frame
 from handforest.errors import SourceError
-from handforest.frames import Frame
 from handforest.sources import Source, Spec
 from handforest_app.window.state.memory import release_freed_memory
 

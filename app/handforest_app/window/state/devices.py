@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handforest.errors import SourceError
-from handforest.progress import Progress
 from handforest.sources import Spec
 from handforest.sources.camera import Camera, list_cameras
 from handforest.sources.realsense import RealSenseCamera, list_realsense
 from handforest.sources.realsense_sdk import load_sdk
+from handforest.support.progress import Progress
 from handforest_app import system
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.jobs import Jobs

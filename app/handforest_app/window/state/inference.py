@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest.views import Style, render
 from handforest_app.window.state.layers import Layers, draw
 
 if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
-    from handforest.segmenter import Segmenter
+    from handforest.data.segmentation import Segmentation
+    from handforest.pipeline.segmenter import Segmenter
 
 PATIENCE_SECONDS = 0.1  # how long the picture waits for its overlay while something compiles
 next_serial = itertools.count().__next__

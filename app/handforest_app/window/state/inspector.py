@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from handforest.labelling.sheet import Point
-from handforest.progress import Progress
+from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.layers import UNCERTAINTY, Layers

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from handforest.errors import Cancelled
-from handforest.progress import Progress
+from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.memory import release_freed_memory
 from handforest_app.window.state.notices import Notices

@@ -10,13 +10,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from handforest.data.frames import Frame
 from handforest.errors import HandforestError
-from handforest.files import user_folder
-from handforest.frames import Frame
 from handforest.labelling.drawing import draw_labels
 from handforest.labelling.store import LabelStore
-from handforest.progress import Progress
 from handforest.sources import Kind
+from handforest.support.files import user_folder
+from handforest.support.progress import Progress
 from handforest.views import Style, picture
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.jobs import Jobs

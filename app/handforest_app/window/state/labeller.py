@@ -6,12 +6,12 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from handforest.data.frames import Frame
+from handforest.data.labels import PARTS, Part
 from handforest.errors import HandforestError
-from handforest.frames import Frame
 from handforest.labelling.drawing import draw_labels
 from handforest.labelling.grabcut import grab_cut
 from handforest.labelling.sheet import Area, Point, Sheet
-from handforest.labels import PARTS, Part
 from handforest.views import picture
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.inference import Picture

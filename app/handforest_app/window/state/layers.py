@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from handforest import views
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 
 if TYPE_CHECKING:
-    from handforest.segmentation import Segmentation
-    from handforest.segmenter import Segmenter
+    from handforest.data.segmentation import Segmentation
+    from handforest.pipeline.segmenter import Segmenter
 
 UNCERTAINTY = "Uncertainty"
 REGION_COLOUR = (240, 228, 66)

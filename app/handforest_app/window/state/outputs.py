@@ -11,8 +11,8 @@ import platformdirs
 from PIL import Image
 
 import handforest
-from handforest.files import atomic
-from handforest.progress import Progress
+from handforest.support.files import atomic
+from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Picture, Shot
 from handforest_app.window.state.jobs import Jobs

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from handforest.frames import Frame
+from handforest.data.frames import Frame
 from handforest.sources import Source, Spec
 from handforest_app.window.state.capture import Capture, plays_at_once
 from handforest_app.window.state.events import Event, Post

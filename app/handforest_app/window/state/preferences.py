@@ -5,7 +5,7 @@ from typing import Any
 import pydantic
 from pydantic import Field
 
-from handforest.files import atomic, user_folder
+from handforest.support.files import atomic, user_folder
 from handforest.views import Style
 from handforest_app.window.state.events import Event
 

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handforest.frames import Frame
-from handforest.progress import Progress
+from handforest.data.frames import Frame
+from handforest.support.progress import Progress
 from handforest_app.window.state.broadcast import Broadcast
 from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.devices import Devices

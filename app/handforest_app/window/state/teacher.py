@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import handforest
-from handforest.files import atomic
-from handforest.frames import Frame
-from handforest.progress import Progress
+from handforest.data.frames import Frame
+from handforest.support.files import atomic
+from handforest.support.progress import Progress
 from handforest_app.window.state.inference import fits
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook

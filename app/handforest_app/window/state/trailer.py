@@ -7,8 +7,8 @@ from importlib import resources
 from pathlib import Path
 
 from handforest import sources
-from handforest.frames import Frame
-from handforest.progress import Progress
+from handforest.data.frames import Frame
+from handforest.support.progress import Progress
 from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.events import Post
 from handforest_app.window.state.inference import Shot

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from handforest.data.frames import Frame
 from handforest.errors import HandforestError, ModelError
-from handforest.frames import Frame
-from handforest.progress import Progress
+from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.inference import fits
 from handforest_app.window.state.jobs import Jobs
@@ -15,7 +15,7 @@ from handforest_app.window.state.preferences import Preferences
 if TYPE_CHECKING:
     from handforest.model.model import Model
     from handforest.model.store import ModelEntry
-    from handforest.segmenter import Segmenter
+    from handforest.pipeline.segmenter import Segmenter
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class Choice:
 
     @classmethod
     def of(cls, name: str, model: "Model", changes: dict[str, Any], trial: bool = False) -> "Choice":
-        from handforest.segmenter import Segmenter  # Numba is imported by the thread that loads the model
+        from handforest.pipeline.segmenter import (
+            Segmenter,  # Numba is imported by the thread that loads the model
+        )
 
         return cls(name, changes, Segmenter(model, **changes), trial)
 

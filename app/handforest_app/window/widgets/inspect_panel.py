@@ -13,7 +13,7 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from handforest.labels import PALETTE
+from handforest.data.labels import PALETTE
 from handforest_app.window.commands.command import Commands
 from handforest_app.window.kit import theme
 from handforest_app.window.kit.basics import ComboBox, check_box, column, panel, push_button, row, text

@@ -3,7 +3,7 @@
 import numpy as np
 from PyQt5.QtWidgets import QLabel, QWidget
 
-from handforest.labels import PALETTE, PARTS, Part
+from handforest.data.labels import PALETTE, PARTS, Part
 from handforest.views import DEPTH_COLOURS, PROBABILITY_COLOURS
 from handforest_app.window.kit import theme
 from handforest_app.window.kit.basics import row, text

@@ -3,7 +3,7 @@
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QWidget
 
-from handforest.settings import K_RANGE
+from handforest.data.settings import K_RANGE
 from handforest_app.window.commands.command import Commands
 from handforest_app.window.dialogs.common import ask_file
 from handforest_app.window.kit.basics import ComboBox, check_box, column, panel, push_button, text

@@ -1,6 +1,7 @@
 """The output formats, by the names that `--format` takes."""
 
 from handforest import views
+from handforest.data.labels import PALETTE
 from handforest.exporting.encoding import H264, PRORES_4444
 from handforest.exporting.formats.base import Format
 from handforest.exporting.formats.coco import Coco
@@ -9,7 +10,6 @@ from handforest.exporting.formats.movies import Movie
 from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.formats.table import Table
 from handforest.exporting.formats.yolo import Yolo
-from handforest.labels import PALETTE
 
 _PICTURE = ("on_depth", "near", "far")
 _OVERLAY = tuple(views.Style.model_fields)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.job import Job, Row
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
 from handforest.views import Style
 
 # Takes each frame of a piece. What it returns must fit in JSON, and comes back in `Format.join`.

@@ -9,12 +9,12 @@ from typing import Any, TextIO
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from handforest.boxes import Box
+from handforest.data.boxes import Box
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.formats.hand_notes import describe, hand_masks, with_ids
 from handforest.exporting.job import Job, Row
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
 
 
 class Coco(Format):

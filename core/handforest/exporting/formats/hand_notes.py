@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from handforest.boxes import Box
+from handforest.data.boxes import Box
+from handforest.data.hand import Hand, Tracker, find_hands, label_hands
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Notes
 from handforest.exporting.job import Job, Row
-from handforest.hands import Hand, Tracker, find_hands, label_hands
-from handforest.segmentation import Segmentation
 
 
 def hand_masks(result: Segmentation) -> Iterator[tuple[Hand, np.ndarray]]:

@@ -13,15 +13,15 @@ import av
 import cv2
 import numpy as np
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.errors import SourceError
 from handforest.exporting.encoding import create_video, nominal_rate
 from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.formats.movies import stamp
 from handforest.exporting.job import Job
-from handforest.frames import Frame
-from handforest.png import encode_png
-from handforest.segmentation import Segmentation
 from handforest.sources.decoding import open_container
+from handforest.support.png import encode_png
 
 VERSION = 1
 

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import av
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.encoding import TIME_BASE, Codec, Encoder, create_video, ticks
 from handforest.exporting.formats.audio import add_audio
 from handforest.exporting.formats.base import Draw, Format, Notes, Writer
 from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.job import Job
-from handforest.files import atomic
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
 from handforest.sources.decoding import open_container
 from handforest.sources.video import Video
+from handforest.support.files import atomic
 
 
 @dataclass(frozen=True, kw_only=True)

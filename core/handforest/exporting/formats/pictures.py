@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Draw, Format, frame_name
 from handforest.exporting.job import Job
-from handforest.frames import Frame
-from handforest.png import encode_png
-from handforest.segmentation import Segmentation
+from handforest.support.png import encode_png
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ import csv
 from pathlib import Path
 from typing import Any
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.formats.hand_notes import describe, with_ids
 from handforest.exporting.job import Job
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
-from handforest.spreadsheets import FORMULA_STARTS
+from handforest.support.spreadsheets import FORMULA_STARTS
 
 COLUMNS = ("file", "frame", "time", "id", "x", "y", "width", "height", "centre_x", "centre_y", "area")
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from handforest.data.frames import Frame
+from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Format, Notes, frame_name
 from handforest.exporting.formats.hand_notes import hand_masks
 from handforest.exporting.job import Job
-from handforest.frames import Frame
-from handforest.segmentation import Segmentation
 from handforest.views import picture
 
 

@@ -1,0 +1,1 @@
+"""What goes into the pipeline, and what comes out."""

@@ -1,0 +1,136 @@
+"""Labelled frames on disk: `images/` with `labels/`, or `img/` with `mask/` as EDSH and GTEA have them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from handforest.data.frames import Depth
+from handforest.data.labels import Part, one_against_all
+from handforest.errors import InputError
+from handforest.support.batches import map_batches
+from handforest.support.images import list_folder, list_images, open_image, read_image
+from handforest.support.progress import Progress, silent
+
+_IMAGE_FOLDERS = ("images", "img")
+_LABEL_FOLDERS = ("labels", "mask", "masks")
+_ORIENTATION = ExifTags.Base.Orientation
+_MAX_CLASSES = 16  # a mask with no higher value numbers its hands
+
+
+@dataclass(frozen=True)
+class Sample:
+    image_path: Path
+    labels_path: Path
+    kind: str = "colour"
+    only: str | None = None  # the name of a part to set against all else
+
+    @property
+    def name(self) -> str:
+        return self.image_path.stem
+
+    def read(self) -> tuple[np.ndarray | Depth, np.ndarray]:
+        """The upright RGB array or `Depth`, and its (H, W) uint8 `Part`s."""
+        if self.kind == "depth":
+            from handforest.sources.depth_files import read_depth
+
+            depth = read_depth(self.image_path)
+            return depth, self._read_labels(depth.array.shape)
+        return self.read_colour()
+
+    def read_colour(self) -> tuple[np.ndarray, np.ndarray]:
+        rgb = read_image(self.image_path)
+        return rgb, self._read_labels(rgb.shape)
+
+    def _read_labels(self, shape: tuple[int, ...]) -> np.ndarray:
+        size = shape[1], shape[0]
+        with open_image(self.image_path) as photo:
+            turn, stored_size = photo.getexif().get(_ORIENTATION, 1), photo.size
+        with open_image(self.labels_path) as image:
+            if turn in range(2, 9) and _ORIENTATION not in image.getexif() and image.size == stored_size:
+                if stored_size == size:
+                    raise InputError(
+                        f"{self.labels_path}: its photo is turned by EXIF, and nothing tells whether this "
+                        "was drawn before or after the turn: save the photo upright"
+                    )
+                image.getexif()[_ORIENTATION] = turn
+            ImageOps.exif_transpose(image, in_place=True)
+            if image.size != size:
+                raise InputError(
+                    f"{self.labels_path} is {image.width}x{image.height}, "
+                    f"but {self.image_path.name} is {size[0]}x{size[1]}"
+                )
+            if self.labels_path.parent.name.lower() == "labels":
+                labels = _label_indices(image, self.labels_path)
+            else:
+                labels = _mask_labels(image)
+        part = Part.__members__.get(str(self.only).upper())
+        return one_against_all(labels, part) if part else labels
+
+
+def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
+    """The frames of a dataset that have labels, in natural order. `only` names a part to stand alone."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such dataset folder")
+    inside = {path.name.lower(): path for path in list_folder(folder) if path.is_dir()}
+    images, labels = (
+        next((inside[n] for n in names if n in inside), None) for names in (_IMAGE_FOLDERS, _LABEL_FOLDERS)
+    )
+    if images is None or labels is None:
+        raise InputError(f"{folder}: a dataset holds the folders images and labels, or img and mask")
+    image_paths, label_paths = _by_stem(images), _by_stem(labels)
+    for stem, path in label_paths.items():
+        if stem not in image_paths:
+            raise InputError(f"{path}: no image of this name in {images}")
+    if not label_paths:
+        raise InputError(f"{labels}: no labels in this folder")
+    kind = "depth" if any((place / "camera.yaml").exists() for place in (folder, images)) else "colour"
+    return [Sample(image_paths[stem], path, kind, only) for stem, path in label_paths.items()]
+
+
+def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> set[int]:
+    """Read every sample, so that a fault is named before work starts. Return the labels that occur."""
+
+    def labels_in(sample: Sample) -> set[int]:
+        return _levels(Image.fromarray(sample.read()[1]))
+
+    return set().union(*map_batches(labels_in, samples, "Checking frames", progress))
+
+
+def _levels(image: Image.Image) -> set[int]:
+    """Those that occur in a grey or palette image."""
+    return {level for level, count in enumerate(image.histogram()) if count}
+
+
+def _by_stem(folder: Path) -> dict[str, Path]:
+    paths: dict[str, Path] = {}
+    for path in list_images(folder):
+        if paths.setdefault(path.stem, path) != path:
+            raise InputError(f"{path} and {paths[path.stem].name} have one name: remove one")
+    return paths
+
+
+def _label_indices(image: Image.Image, path: Path) -> np.ndarray:
+    levels = _levels(image)
+    is_mask = image.mode == "L" and levels == {0, 255}
+    if image.mode not in ("P", "L") or is_mask or not levels <= set(Part):
+        raise InputError(
+            f"{path}: labels are palette or grey PNGs of 0 to 5 and 255; "
+            "black-and-white masks go in a folder named mask"
+        )
+    return np.array(image)
+
+
+def _mask_labels(image: Image.Image) -> np.ndarray:
+    """Hand is the brighter half of the range in use, so 0/255, 16-bit and JPEG masks agree."""
+    if image.mode[0] in "I1LF" and not image.has_transparency_data:
+        levels = np.asarray(image, np.float32)
+    else:
+        rgba = np.asarray(image.convert("RGBA"), np.float32)
+        levels = rgba[..., :3].max(axis=2) * rgba[..., 3] / 255
+    white = 255 if image.format == "JPEG" else levels.max()  # an empty JPEG may hold faint noise
+    return np.where(
+        levels > (white / 2 if white > _MAX_CLASSES else 0), np.uint8(Part.HAND), np.uint8(Part.BACKGROUND)
+    )

@@ -1,1 +1,0 @@
-"""How each kind of model finds the regions that its forest labels."""

@@ -1,0 +1,1 @@
+"""Training the two depth forests and their check."""

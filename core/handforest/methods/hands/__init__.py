@@ -1,0 +1,1 @@
+"""The default method: a network finds each hand, and the forest draws it."""

@@ -1,0 +1,64 @@
+"""One located hand, as the forest sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from handforest.data.boxes import Box
+from handforest.data.labels import PARTS
+from handforest.features.likelihood import colour_likelihood, guided_filter
+from handforest.features.luv import luv_channels
+from handforest.features.resample import Size, enlarge, pad, resize
+from handforest.model.method import Region
+
+CHANNELS = (
+    "zero",
+    *"LUV",
+    "locator: hand",
+    *(f"locator: {part.name.lower()}" for part in PARTS),
+    "colour likelihood",
+    "guided, near",
+    "guided, far",
+)
+LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
+_RADII = (2, 6)
+_FAINTEST = 12  # of 255
+
+
+@dataclass(eq=False)
+class ZoomedHand(Region):
+    pooling = 5  # its few trees would leave specks of stray parts along an outline
+
+    box: Box
+    size: Size
+    rgb: np.ndarray  # the box's pixels
+    maps: np.ndarray  # (5, h, w) uint8: the locator's, over the box
+
+    def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
+        inner = size[0] // shrink, size[1] // shrink
+        stack = np.empty((len(CHANNELS), inner[1] + 2 * margin, inner[0] + 2 * margin), np.uint8)
+        stack[0] = 0
+        luv, guess = stack[LUV.start : LUV.stop], stack[GUESS]
+        luv_channels(pad(resize(self.rgb, inner), margin), luv)
+        enlarge(self.maps, margin, stack[GUESS : PART_MAPS.stop])
+        colour_likelihood(luv.reshape(3, -1), guess.ravel(), stack[LIKELIHOOD].ravel())
+        guided_filter(luv, guess, _RADII, stack[GUIDED.start : GUIDED.stop])
+        return stack
+
+    def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
+        """Leave out the corners of the box that are far from any sign of a hand."""
+        return _near_signs(self.maps[0], centres, *size)
+
+
+@njit(nogil=True, cache=True)
+def _near_signs(guess: np.ndarray, centres: np.ndarray, width: int, height: int) -> np.ndarray:
+    """The centres whose cell of `guess`, or one of the four beside it, is above the faintest."""
+    rows, columns = guess.shape
+    kept, n_kept = np.empty_like(centres), 0
+    for i in range(len(centres)):
+        y, x = centres[i, 0] * rows // height, centres[i, 1] * columns // width
+        across = max(guess[y, max(x - 1, 0)], guess[y, x], guess[y, min(x + 1, columns - 1)])
+        kept[n_kept, 0], kept[n_kept, 1] = centres[i, 0], centres[i, 1]
+        n_kept += max(across, guess[max(y - 1, 0), x], guess[min(y + 1, rows - 1), x]) > _FAINTEST
+    return kept[:n_kept]

@@ -1,0 +1,1 @@
+"""The first paper as written: one forest on the whole frame."""

@@ -1,0 +1,122 @@
+"""The shipped model `depth`, from end to end."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import handforest
+from handforest import Depth, Part, Segmenter
+from handforest.data.labels import is_hand
+from handforest.errors import ModelError
+from handforest.evaluation.scores import confusion, f_score, part_accuracy
+from handforest.methods.depth.check import Check
+from handforest.methods.depth.method import DepthMethod
+from handforest.model.store import load_model
+from handforest.synthetic.animation import Animation
+from handforest.synthetic.scenes import depth_example
+from handforest.synthetic.sensor import DepthSensor
+
+
+@pytest.fixture(scope="module")
+def segment():
+    return Segmenter("depth")
+
+
+@pytest.fixture(scope="module")
+def scene():
+    """Two open hands at about 0.55 m, which no recipe draws."""
+    return DepthSensor().capture(Animation().draw(0), np.random.default_rng(0))
+
+
+def test_both_hands_are_found_and_cut_at_the_wrist(segment, scene):
+    depth, labels = scene
+    result = segment(depth)
+    assert f_score(result.mask, is_hand(labels, forearm=False)) > 92
+    assert sum(hand.area > 1000 for hand in result.hands) == 2
+    assert result.mask[labels == Part.FOREARM].mean() < 0.15
+    assert Segmenter("depth", forearm=True)(depth).mask[labels == Part.FOREARM].mean() > 0.4
+    assert part_accuracy(confusion(result.parts, labels * is_hand(labels, forearm=False))) > 80
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_the_camera_may_be_any_way_up(segment, scene, turns):
+    depth, labels = scene
+    mask = segment(replace(depth, array=np.rot90(depth.array, turns))).mask
+    assert f_score(mask, np.rot90(is_hand(labels, forearm=False), turns)) > 92
+
+
+@pytest.mark.parametrize(
+    ("dtype", "per_millimetre"), [("u2", 4), ("u2", 10), (">u2", 1), ("i4", 8), ("f8", 0.001)]
+)
+def test_the_unit_changes_nothing(segment, scene, dtype, per_millimetre):
+    depth = scene[0]
+    other = Depth(
+        (depth.array * float(per_millimetre)).astype(dtype), 0.001 / per_millimetre, depth.fx, depth.fy
+    )
+    assert np.array_equal(segment(other).parts, segment(depth).parts)
+
+
+def test_half_the_resolution_gives_nearly_the_same_mask(segment, scene):
+    depth = scene[0]
+    half = segment(Depth(depth.array[::2, ::2], 0.001, depth.fx / 2, depth.fy / 2)).mask
+    assert f_score(half, segment(depth).mask[::2, ::2]) > 93
+
+
+def test_holes_are_never_hand(scene):
+    depth = scene[0]
+    holes = cv2.dilate((np.random.default_rng(0).random(depth.array.shape) < 0.003).view(np.uint8), None) > 0
+    result = Segmenter("depth", threshold=0)(replace(depth, array=depth.array * ~holes))
+    assert result.mask.any() and not result.parts[holes].any() and not result.probability[holes].any()
+
+
+def test_nothing_counts_outside_the_working_range(scene):
+    depth = scene[0]
+    assert not Segmenter("depth", far=0.4)(depth).mask.any()
+    assert not Segmenter("depth", near=0.7)(depth).mask[depth.array < 700].any()
+
+
+@pytest.mark.parametrize("settings", [{"stride": 1}, {"stride": 8}, {"scales": (0.8, 1, 1.25)}, {"k": 8}])
+def test_each_setting_changes_the_result_and_keeps_the_hands(segment, scene, settings):
+    depth, labels = scene
+    result = Segmenter("depth", **settings)(depth)
+    assert not np.array_equal(result.probability, segment(depth).probability)
+    assert f_score(result.mask, is_hand(labels, forearm=False)) > 88
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 700), (700, 2), (120, 160)])
+@pytest.mark.parametrize("focal", [0.01, 100, 1e7])
+def test_odd_frames_and_cameras_give_an_empty_mask(segment, shape, focal):
+    for value in (0, 600):
+        result = segment(Depth(np.full(shape, value, np.uint16), 0.001, focal, focal))
+        assert result.mask.shape == shape and not result.mask.any()
+
+
+def test_the_check_does_better_on_new_scenes_than_the_mean_probability(segment):
+    plain = Segmenter(replace(segment.model, method=replace(segment.model.method, check=Check.plain())))
+    scenes = [depth_example((3, index)) for index in range(60)]
+    fitted, unfitted = (
+        np.mean([f_score(each(depth).mask, is_hand(labels, forearm=False)) for depth, labels in scenes])
+        for each in (segment, plain)
+    )
+    assert fitted > unfitted + 1
+
+
+def test_a_finder_that_would_read_outside_its_channels_is_refused():
+    options, arrays = load_model("depth").method.dump()
+    with pytest.raises(ModelError, match="does not fit"):
+        DepthMethod.load(options, arrays | {"finder/shrink": np.array([1], np.int32)})
+
+
+@pytest.mark.parametrize(("name", "f", "parts"), [("graz", 90, 70), ("sr305", 90, 70), ("dexycb", 70, 0)])
+def test_accuracy_on_real_frames(data, name, f, parts):
+    (scores,) = handforest.evaluate(data / "depth" / "val" / name, "depth")
+    assert scores.f >= f and scores.part_accuracy >= parts
+
+
+def test_real_rooms_without_hands_stay_empty(data, segment):
+    for name, first in (("backgrounds", 0), ("sequence", 30)):
+        with handforest.open(data / "depth" / name) as source:
+            source.seek(first)
+            assert np.mean([segment(frame).mask.mean() for frame in source]) < 0.001
