@@ -10,9 +10,9 @@ from peers import mediapipe_landmarks, print_table
 
 from handforest import Part, Segmenter
 from handforest.data.labels import is_hand
-from handforest.data.segmentation import Segmentation
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
 from handforest.pipeline.predict import Tile
+from handforest.results.segmentation import Segmentation
 
 HANDS, PAPER = Segmenter("hands"), Segmenter("paper")
 PALM = [0, 1, 2, 5, 9, 13, 17]  # MediaPipe's landmarks

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from handforest.methods.hands.network import Network, input_size
+from handforest.methods.hands.training.locator.scenery import panorama_view
 from peers import print_table, time_each
 
+from handforest.data.images import list_images, read_image
 from handforest.data.labels import Part, is_hand
 from handforest.datasets.samples import list_samples
 from handforest.evaluation.scores import confusion, f_score, part_accuracy
 from handforest.features.resample import resize_labels
-from handforest.methods.hands.network import Network, input_size
-from handforest.methods.hands.training.locator.scenery import panorama_view
 from handforest.model.store import load_model
 from handforest.support.files import data_folder
-from handforest.support.images import list_images, read_image
 from handforest.threads import set_threads
 
 SETS = ("ego-utg", "ego-yale", "ego-egohands", "new-bicycle", "new-cmu", "webcam", "webcam-darker")

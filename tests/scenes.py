@@ -5,8 +5,14 @@ import numpy as np
 import yaml
 from PIL import Image
 
+from handforest.data.boxes import Box
 from handforest.data.labels import write_labels
+from handforest.data.settings import Settings
 from handforest.forest.trees import NODE, Forest
+from handforest.results.hand import Sighting
+from handforest.results.segmentation import Segmentation
+from handforest.results.tile import Layer, Tile
+from handforest.support.later import Later
 
 COLOURS = {1: (230, 150, 110), 3: (200, 120, 100)}
 
@@ -60,3 +66,18 @@ def random_forest(rng, n_trees, patch_size, n_channels=3, reach=2, shrink=1):
     return Forest(
         probes, np.array(nodes, NODE), np.arange(n_trees, dtype=np.int32), marginals, prototypes, shrink
     )
+
+
+def tile_of(levels, parts=3, x=0, y=0, sighting=None):
+    """A tile at the frame's own size. `levels` may be a bool mask."""
+    levels = levels * np.uint8(255) if levels.dtype == bool else levels
+    names = np.broadcast_to(np.uint8(parts), levels.shape).copy()
+    return Tile(Box(x, y, *levels.shape[::-1]), levels, Later.of(names), sighting)
+
+
+def result_of(shape, tiles, rgb=None, **settings):
+    return Segmentation(shape, [Layer.of(tile, rgb) for tile in tiles], Settings(**settings), {})
+
+
+def sighting_at(x, y, size=20.0, lean=0.0, landmarks=None):
+    return Sighting(0.9, (x, y), size, lean, Later.of(landmarks))

@@ -13,7 +13,7 @@ def test_an_explanation_ends_at_the_routers_leaves(blob_model):
     segment, forest = Segmenter(blob_model), blob_model.forest
     y, x = np.argwhere(LABELS)[0].tolist()
     explanation = explain(segment, RGB, x, y)
-    (region,) = blob_model.method.regions(RGB, segment.settings)
+    (region,) = blob_model.method.regions(segment.frame(RGB), segment.settings)
     margin = margin_for(forest.reach)
     (leaves,) = route(forest, region.stack(region.size, forest.shrink, margin), margin, np.int32([[y, x]]))
     assert np.array_equal([tree.probability for tree in explanation.trees], forest.marginals[leaves])

@@ -7,15 +7,15 @@ import cv2
 import numpy as np
 
 from handforest.data.boxes import Box
-from handforest.data.frames import Depth, Frame
-from handforest.data.segmentation import Segmentation
+from handforest.data.frames import Image
 from handforest.features.resample import Size, scale_size
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest
 from handforest.model.method import Region
 from handforest.model.model import Model
-from handforest.pipeline.segmenter import Image, Segmenter
-from handforest.views import Style, render
+from handforest.pipeline.segmenter import Segmenter
+from handforest.results.segmentation import Segmentation
+from handforest.views import Style, picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,8 @@ class Usage:
 
 def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation | None:
     """Follow the patch centred on a frame's pixel down each tree. `None` if it is in no region."""
-    forest, picture = segmenter.model.forest, segmenter.picture(image)
-    for region in segmenter.model.method.regions(picture, segmenter.settings):
+    forest, frame = segmenter.model.forest, segmenter.frame(image)
+    for region in segmenter.model.method.regions(frame, segmenter.settings):
         size, matrix = _working_grid(region, forest)
         column, row = np.rint(cv2.invertAffineTransform(matrix) @ (x, y, 1)).astype(int).tolist()
         if not (0 <= column < size[0] and 0 <= row < size[1]):
@@ -54,7 +54,7 @@ def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation |
         centre = np.array([0, row // forest.shrink + margin, column // forest.shrink + margin])
         trees = [_follow(segmenter.model, stack, centre, root) for root in forest.roots]
         matrix[:, 2] = matrix @ (column - side // 2, row - side // 2, 1)
-        shown = render(Frame(0, 0.0, depth=picture), None, Style()) if isinstance(picture, Depth) else picture
+        shown = picture(frame, Style(on_depth="depth" in segmenter.model.needs))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         patch = cv2.warpAffine(shown, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
         corners = np.array([(a, b, 1) for a in (-0.5, side - 0.5) for b in (-0.5, side - 0.5)]) @ matrix.T
@@ -64,11 +64,11 @@ def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation |
 
 def channel_images(segmenter: Segmenter, image: Image) -> dict[str, np.ndarray]:
     """Each channel as an (H, W) uint8 image of the frame's size, 0 outside the regions."""
-    model, picture = segmenter.model, segmenter.picture(image)
-    height, width = (picture.array if isinstance(picture, Depth) else picture).shape[:2]
+    model, frame = segmenter.model, segmenter.frame(image)
+    height, width = frame.shape
     images = {name: np.zeros((height, width), np.uint8) for name in model.method.channels[1:]}
     margin = margin_for(model.forest.reach)
-    for region in model.method.regions(picture, segmenter.settings):
+    for region in model.method.regions(frame, segmenter.settings):
         size, matrix = _working_grid(region, model.forest)
         stack = region.stack(size, model.forest.shrink, margin)[1:, margin:-margin, margin:-margin]
         for channel, canvas in zip(stack, images.values(), strict=True):

@@ -1,5 +1,6 @@
 """Pictures of a result, for the window and the exporter alike."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import cv2
@@ -9,13 +10,15 @@ from pydantic import Field
 from handforest.data.boxes import Box
 from handforest.data.frames import Depth, Frame
 from handforest.data.labels import PALETTE, Part
+from handforest.drawing.backgrounds import background_at, plain
+from handforest.drawing.hands import draw_hands
 from handforest.support.schema import Schema
 
 if TYPE_CHECKING:
-    from handforest.data.segmentation import Segmentation
+    from handforest.results.segmentation import Segmentation
 
-View = Literal["mask", "parts", "probability", "cutout"]
-VIEWS: tuple[View, ...] = ("mask", "parts", "probability", "cutout")
+View = Literal["mask", "parts", "probability", "cutout", "hands"]
+VIEWS: tuple[View, ...] = ("mask", "parts", "probability", "cutout", "hands")
 Level = Annotated[int, Field(ge=0, le=255)]
 
 
@@ -41,11 +44,15 @@ class Style(Schema):
     on_depth: bool = False  # draw on the depth even when the frame has aligned colour
     near: float = Field(default=0.1, ge=0)  # the depths that the colour map spans, in metres
     far: float = Field(default=2.0, gt=0)
-    backdrop: tuple[Level, Level, Level] = (0, 0, 0)  # RGB behind a cut-out
+    backdrop: tuple[Level, Level, Level] = (0, 0, 0)  # RGB behind a cut-out...
+    background: str = ""  # ...or the path of an image or a video
 
 
-def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndarray:
-    """Draw `result` on `frame`, as a new contiguous (H, W, 3) uint8 RGB array. None draws the frame alone."""
+def render(frame: Frame, result: "Segmentation | None", style: Style, mirror: bool = False) -> np.ndarray:
+    """Draw `result` on `frame`, as a new contiguous (H, W, 3) uint8 RGB array. None draws the frame alone.
+
+    With `mirror`, words are written backwards, for a picture that will be flipped.
+    """
     below = picture(frame, style)
     if result is None:
         return below.copy()
@@ -58,15 +65,27 @@ def render(frame: Frame, result: "Segmentation | None", style: Style) -> np.ndar
             )
         return canvas
 
-    canvas = _filled(below.shape, style.backdrop) if style.view == "cutout" else below.copy()
-    mask = result.mask.view(np.uint8)
-    box = _bounds(mask)
-    if (hand := below[box]).size:
-        if style.view == "parts":
-            hand = tinted(hand, result.parts[box], _PART_COLOURS, style.opacity)
-        elif style.view == "mask":
-            hand = tinted(hand, mask[box], _MASK_COLOURS, style.opacity)
-        cv2.copyTo(hand, mask[box], canvas[box])
+    if style.view == "cutout":
+        from handforest.drawing.compositing import lay_over  # it needs Numba, which a first picture does not
+
+        path = Path(style.background)
+        behind = (
+            background_at(path, below.shape, frame.time)
+            if style.background
+            else plain(below.shape, style.backdrop)
+        )
+        return lay_over(result.mattes, below, behind.copy(), below is frame.rgb)
+
+    canvas = below.copy()
+    if style.view == "hands":
+        draw_hands(canvas, result.hands, style.opacity, mirror)
+        return canvas
+    for hand in result.hands:
+        box, pixels = hand.box.slices, hand.pixels.view(np.uint8)
+        indices, colours = (
+            (result.parts[box], _PART_COLOURS) if style.view == "parts" else (pixels, _MASK_COLOURS)
+        )
+        cv2.copyTo(tinted(below[box], indices, colours, style.opacity), pixels, canvas[box])
     return canvas
 
 
@@ -98,21 +117,14 @@ def colour_depth(depth: Depth, near: float, far: float) -> np.ndarray:
     return cv2.applyColorMap(levels, DEPTH_COLOURS)
 
 
-def matte(result: "Segmentation") -> np.ndarray:
+def black_and_white(result: "Segmentation") -> np.ndarray:
     """The mask as (H, W) uint8: 255 on hands and 0 elsewhere."""
     return result.mask.view(np.uint8) * np.uint8(255)
 
 
 def cutout(frame: Frame, result: "Segmentation", style: Style) -> np.ndarray:
     """The hands as (H, W, 4) uint8 RGBA. All else is clear black, so the scene cannot be recovered."""
-    mask = result.mask.view(np.uint8)
-    rgba, box = np.zeros((*mask.shape, 4), np.uint8), _bounds(mask)
-    if rgba[box].size:
-        cv2.copyTo(cv2.cvtColor(picture(frame, style)[box], cv2.COLOR_RGB2RGBA), mask[box], rgba[box])
-    return rgba
+    from handforest.drawing.compositing import lay_over
 
-
-def _filled(shape: tuple[int, ...], colour: tuple[int, int, int]) -> np.ndarray:
-    canvas = np.empty(shape, np.uint8)
-    canvas[:] = np.tile(np.array(colour, np.uint8), (shape[1], 1))  # row by row: far faster than by pixel
-    return canvas
+    below = picture(frame, style)
+    return lay_over(result.mattes, below, np.zeros((*result.shape, 4), np.uint8), below is frame.rgb)

@@ -33,9 +33,9 @@ def test_ffmpeg_reads_a_streams_matte_and_leaving_ends_the_command():
         ) as process,
     ):
         with handforest.open(url) as stream:
-            expected = handforest.Segmenter("paper")(stream.read()).mask
+            expected = handforest.Segmenter("paper")(stream.read()).alpha
         with av.open(process.stdout) as container:
             matte = next(container.decode(video=0)).to_ndarray()
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (0, b"")
-    assert np.mean(matte == expected * 255) > 0.98 and matte.any()
+    assert np.abs(matte - 1.0 * expected).mean() < 5 and matte.any()

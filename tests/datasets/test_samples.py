@@ -47,7 +47,9 @@ def orientation(value):
 
 @pytest.mark.parametrize("mask", [MASK, np.rot90(MASK)], ids=["upright", "as stored"])
 def test_a_mask_lines_up_with_a_turned_photo(tmp_path, mask):
-    rgb, labels = plain_set(tmp_path, mask, photo=Image.fromarray(np.rot90(RGB)), exif=orientation(6)).read()
+    rgb, labels = plain_set(
+        tmp_path, mask, photo=Image.fromarray(np.rot90(RGB)), exif=orientation(6)
+    ).read_colour()
     assert rgb.shape == RGB.shape
     assert np.array_equal(labels > 0, MASK)
 

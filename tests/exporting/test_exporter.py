@@ -14,7 +14,8 @@ from PIL import Image
 
 import handforest
 from handforest.errors import Cancelled, InputError
-from handforest.exporting import FORMATS, ExportError, job, planning, tasks, workers
+from handforest.exporting import FORMATS, ExportError, job, planning, workers
+from handforest.pipeline.replay import Replay
 from handforest.views import Style
 from media import numbered, read_video, scene, wait_until, write_video
 
@@ -36,10 +37,8 @@ def visible(folder):
 @pytest.fixture
 def labelled(monkeypatch):
     """The index of each frame that is labelled."""
-    indices, label = [], tasks._Labeller.label
-    monkeypatch.setattr(
-        tasks._Labeller, "label", lambda self, index: indices.append(index) or label(self, index)
-    )
+    indices, label = [], Replay.label
+    monkeypatch.setattr(Replay, "label", lambda self, index: indices.append(index) or label(self, index))
     return indices
 
 
@@ -83,7 +82,7 @@ def test_progress_rises_to_the_total_on_the_calling_thread(clip, tmp_path):
 
 
 def test_a_full_disk_leaves_nothing_finished_and_resumes(clip, tmp_path, monkeypatch, labelled):
-    write_rows = job.Job.write_rows
+    write_rows = job.ExportJob.write_rows
 
     def until_full(self, piece, rows):
         if piece == 2:
@@ -91,7 +90,7 @@ def test_a_full_disk_leaves_nothing_finished_and_resumes(clip, tmp_path, monkeyp
         write_rows(self, piece, rows)
 
     with monkeypatch.context() as patch, pytest.raises(ExportError, match=r"No space left.*resume"):
-        patch.setattr(job.Job, "write_rows", until_full)
+        patch.setattr(job.ExportJob, "write_rows", until_full)
         handforest.export(clip, tmp_path / "out", SOME, workers=1)
     assert visible(tmp_path / "out" / "clip") == []
     labelled.clear()

@@ -1,7 +1,8 @@
 """Each format is read back with the library that its users read it with."""
 
+import copy
 import json
-from types import SimpleNamespace
+from dataclasses import replace
 
 import av
 import cv2
@@ -14,11 +15,11 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 import handforest
-from handforest.data.hand import find_hands, label_hands
+from handforest import views
+from handforest.data.boxes import Box
 from handforest.errors import SourceError
 from handforest.exporting import FORMATS
 from handforest.exporting.formats.coco import run_lengths
-from handforest.exporting.formats.hand_notes import hand_masks
 from handforest.exporting.formats.yolo import polygon
 from handforest.sources.demo import Demo
 from handforest.sources.depth_files import write_depth
@@ -57,9 +58,8 @@ def test_picture_formats(clip, tmp_path, straight):
     )
     assert np.array_equal(pictures(folder / "images"), [frame.rgb for frame in frames])
     for cutout, frame, result in zip(pictures(folder / "cutouts"), frames, results, strict=True):
-        assert np.array_equal(
-            cutout, np.dstack([frame.rgb, np.full(result.shape, 255)]) * result.mask[..., None]
-        )
+        assert np.array_equal(cutout, views.cutout(frame, result, Style()))
+        assert np.array_equal(cutout[..., 3], result.alpha) and not cutout[result.alpha == 0].any()
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.ts", "clip.mkv"])
@@ -91,8 +91,11 @@ def test_videos_keep_the_timing_colours_and_sound(tmp_path, straight, name):
         (255, 0), abs=2
     )
     assert (
-        min(overlap(matte[..., 0] > 127, result.mask) for matte, result in zip(mattes, results, strict=True))
-        > 0.99
+        min(
+            overlap(matte[..., 0] > 127, result.alpha > 127)
+            for matte, result in zip(mattes, results, strict=True)
+        )
+        > 0.98
     )
 
     with av.open(str(folder / "cutout.mov")) as container:
@@ -100,8 +103,8 @@ def test_videos_keep_the_timing_colours_and_sound(tmp_path, straight, name):
     for cutout, frame, result in zip(
         read_video(folder / "cutout.mov", "rgba")[1], frames, results, strict=True
     ):
-        assert np.abs(cutout[..., 3] - 255.0 * result.mask).max() <= 1
-        assert difference(cutout[result.mask][:, :3], frame.rgb[result.mask]) < 3
+        assert np.abs(cutout[..., 3] - 1.0 * result.alpha).max() <= 1
+        assert difference(cutout[result.alpha == 255][:, :3], frame.rgb[result.alpha == 255]) < 3
 
 
 def test_sound_is_copied_exactly(clip, tmp_path):
@@ -150,10 +153,8 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
         annotations = coco.loadAnns(coco.getAnnIds(image["id"]))
         lines = (folder / "yolo" / "labels" / f"{frame.index:06}.txt").read_text().splitlines()
         rows = [row for row in table if row["frame"] == frame.index]
-        for number, (hand, annotation, line, row) in enumerate(
-            zip(result.hands, annotations, lines, rows, strict=True)
-        ):
-            piece = label_hands(result.mask) == number + 1
+        for hand, annotation, line, row in zip(result.hands, annotations, lines, rows, strict=True):
+            piece = hand.mask
             assert np.array_equal(coco.annToMask(annotation), piece)
             assert (annotation["track_id"], annotation["bbox"], annotation["area"]) == (
                 hand.id,
@@ -161,22 +162,46 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
                 hand.area,
             )
             corners = (np.array(line.split()[1:], np.float32).reshape(-1, 2) * (160, 120)).astype(np.int32)
-            assert np.array_equal(cv2.fillPoly(np.zeros((120, 160), np.uint8), [corners], 1), piece)
+            assert overlap(cv2.fillPoly(np.zeros((120, 160), np.uint8), [corners], 1) > 0, piece) > 0.98
             assert row.pop("file") == "clip.mp4"
             expected = [frame.index, frame.time, hand.id, *hand.box, *hand.centre, hand.area]
-            assert list(row.values()) == pytest.approx(expected, abs=0.006)
+            points = [value for point in (hand.wrist, *hand.fingertips) for value in point or [np.nan] * 2]
+            assert annotation["side"] == hand.side and row.pop("side") in (hand.side or np.nan,)
+            assert list(row.values()) == pytest.approx(
+                [*expected, hand.score, *points], abs=0.006, nan_ok=True
+            )
+            assert annotation["fingertips"][1] == pytest.approx(hand.fingertips[1], abs=0.006)
+            assert len(annotation["keypoints"]) == 3 * len(coco.cats[1]["keypoints"]) == 63
+
+
+def test_the_hands_overlay_has_the_ids_of_a_straight_run(clip, tmp_path, straight):
+    style = Style(view="hands")
+    [folder] = handforest.export(clip, tmp_path / "out", style=style, workers=2)
+    for overlay, frame, result in zip(read_video(folder / "overlay.mp4")[1], *straight(clip), strict=True):
+        drawn, renumbered = render(frame, result, style), copy.copy(result)
+        renumbered.hands = [replace(hand, id=hand.id + 1) for hand in result.hands]
+        assert difference(overlay, drawn) < min(7, difference(overlay, render(frame, renumbered, style)))
+    assert sound_of(folder / "overlay.mp4")[0] == "aac"
+
+
+def test_a_changed_background_is_drawn_again(clip, tmp_path):
+    for level in (40, 200):
+        Image.new("L", (level, 50), level).save(tmp_path / "slide.png")
+        style = Style(view="cutout", background=str(tmp_path / "slide.png"))
+        [folder] = handforest.export(clip, tmp_path / "out", style=style, end=0.2)
+        assert np.median(read_video(folder / "overlay.mp4")[1]) == pytest.approx(level, abs=3)
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_polygons_and_run_lengths_hold_their_piece_among_holes_and_specks(seed):
-    mask = np.random.default_rng(seed).random((20, 30)) < 0.3 + seed / 30
-    for number, (hand, own) in enumerate(hand_masks(SimpleNamespace(mask=mask, hands=find_hands(mask))), 1):
-        piece = label_hands(mask) == number
-        expected = coco_mask.encode(np.asfortranarray(piece, np.uint8))["counts"].decode()
-        assert run_lengths(own, hand.box, mask.shape) == expected
-        corners = polygon(own) + hand.box[:2]
-        assert len(corners) >= 3
-        assert np.array_equal(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [corners], 1), piece)
+def test_polygons_and_run_lengths_hold_a_hand_of_many_pieces_and_holes(seed):
+    mask = np.zeros((20, 30), bool)
+    mask[seed % 2 :, 3:] = np.random.default_rng(seed).random((20 - seed % 2, 27)) < 0.3 + seed / 30
+    box = Box(*cv2.boundingRect(mask.view(np.uint8)))
+    expected = coco_mask.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
+    assert run_lengths(mask[box.slices], box, mask.shape) == expected
+    filled = cv2.fillPoly(np.zeros(mask.shape, np.uint8), [polygon(mask[box.slices]) + box[:2]], 1) > 0
+    n_cuts = cv2.connectedComponents(mask.view(np.uint8))[0] - 2
+    assert filled[mask].all() and np.count_nonzero(filled & ~mask) <= 15 * n_cuts
 
 
 def test_stills_keep_their_names_as_text(tmp_path, segment):

@@ -90,7 +90,7 @@ def test_a_virtual_camera_gets_the_matte_at_one_size(driver, segment, result):
         outlet.send(frame(0), result)
         wait_until(lambda: driver.sent)
         outlet.send(frame(1), segment(scene()[0][:50, :50]))
-    assert np.array_equal(driver.sent[0], np.repeat(result.mask * 255, 3))
+    assert np.array_equal(driver.sent[0], np.repeat(result.alpha, 3))
     assert driver.sent[1].shape == driver.sent[0].shape and driver.closed
 
 

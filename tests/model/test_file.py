@@ -40,7 +40,7 @@ def with_header(source, target, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda h: h.update(version=2), "upgrade handforest"),
+        (lambda h: h.update(version=3), "upgrade handforest"),
         (lambda h: h.update(format="other"), "not a handforest model"),
         (lambda h: h["model"].update(method="new"), "upgrade handforest"),
         (lambda h: h["arrays"]["forest/marginals"].update(shape=[10**6] * 3), "past the limit"),

@@ -6,12 +6,8 @@ import pytest
 from PIL import Image
 
 from handforest import Depth, Frame, Segmenter
-from handforest.data.boxes import Box
-from handforest.data.segmentation import Segmentation
-from handforest.data.settings import Settings
 from handforest.errors import InputError, ModelError
 from handforest.evaluation.scores import f_score
-from handforest.pipeline.predict import Tile
 from scenes import blob_scene
 
 RGB, LABELS = blob_scene(99)
@@ -27,7 +23,7 @@ def test_finds_the_blob_at_any_setting(blob_model, settings):
     assert f_score(result.mask, LABELS > 0) > 90
     assert (result.parts == LABELS)[LABELS > 0].mean() > 0.8
     assert np.array_equal(result.mask, result.probability > 0.5)
-    assert max(hand.area for hand in result.hands) > 0.9 * result.mask.sum()
+    assert [hand.area for hand in result.hands] == [result.mask.sum()]
 
 
 @pytest.mark.parametrize("model", ["paper", "hands"])
@@ -101,14 +97,3 @@ def test_a_wrong_setting_is_named(blob_model, settings):
 def test_a_colour_model_refuses_depth(blob_model):
     with pytest.raises(ModelError, match="reads colour"):
         Segmenter(blob_model)(Depth(np.ones((4, 4), np.uint16), 0.001, 400, 400))
-
-
-def test_the_surer_tile_wins_and_the_forearm_is_optional():
-    def tile(x, level, part):
-        return Tile(Box(x, 0, 2, 1), np.full((1, 2), level, np.uint8), np.full((1, 2), part, np.uint8).copy)
-
-    tiles = [tile(0, 204, 4), tile(1, 255, 2), tile(2, 51, 1)]
-    result = Segmentation((1, 5), tiles, Settings(forearm=False), {})
-    assert result.parts.tolist() == [[4, 2, 2, 0, 0]]
-    assert result.mask.tolist() == [[False, True, True, False, False]]
-    assert np.allclose(result.probability, [[0, 1, 1, 0.2, 0]])

@@ -1,61 +1,48 @@
 import cv2
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handforest.data.boxes import Box
-from handforest.data.segmentation import Segmentation
-from handforest.data.settings import Settings
-from handforest.evaluation.scores import f_score
-from handforest.features.resample import preview
-from handforest.pipeline.predict import Tile
-from handforest.pipeline.steadying import HISTORY, Steadier
+from handforest.pipeline.steadying import HISTORY, Steadier, cell_colours
+from scenes import sighting_at, tile_of
 
 
-def result_of(levels, parts):
-    return Segmentation(
-        levels.shape, [Tile(Box(0, 0, *levels.shape[::-1]), levels, parts.copy)], Settings(), {}
-    )
+def steadied(frames):
+    """The last of some (rgb, tiles)."""
+    steadier = Steadier()
+    for rgb, tiles in frames:
+        shown = list(map(steadier.steadying(rgb.shape[:2], cell_colours(rgb)), tiles))
+        steadier.keep(rgb.shape[:2], cell_colours(rgb), tiles)
+    return shown
 
 
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 37), st.integers(2, 12))
 def test_a_still_picture_gets_the_mean_and_the_commonest_part(seed, height, width, n_frames):
-    rng, steadier = np.random.default_rng(seed), Steadier()
-    levels = rng.integers(256, size=(n_frames, height, width), dtype=np.uint8)
-    raw = [result_of(each, rng.integers(1, 6, each.shape, np.uint8)) for each in levels]
-    last = [steadier.steady(preview(np.zeros((height, width, 3), np.uint8)), result) for result in raw][-1]
-    assert np.abs(last.levels - levels[-HISTORY - 1 :].mean(axis=0)).max() <= 0.5
-    votes = sum(result.possible_parts[..., None] == np.arange(1, 6) for result in raw[-HISTORY - 1 :])
-    assert np.array_equal(last.parts, (5 - votes[..., ::-1].argmax(axis=2)) * last.mask)
-
-
-def test_a_hand_that_fades_out_is_in_no_region():
-    steadier, still = Steadier(), preview(np.zeros((8, 8, 3), np.uint8))
-    steadier.steady(still, result_of(np.full((8, 8), 200, np.uint8), np.ones((8, 8), np.uint8)))
-    shown = steadier.steady(still, Segmentation((8, 8), [], Settings(), {}))
-    assert (shown.levels == 100).all() and shown.regions == ()
+    rng, still = np.random.default_rng(seed), np.zeros((height, width, 3), np.uint8)
+    levels, parts = (rng.integers(1, most, (n_frames, height, width), np.uint8) for most in (256, 6))
+    (last,) = steadied((still, [tile_of(*each)]) for each in zip(levels, parts, strict=True))
+    assert np.abs(last.probability - levels[-HISTORY - 1 :].mean(axis=0)).max() <= 0.5
+    votes = (parts[-HISTORY - 1 :, ..., None] == np.arange(1, 6)).sum(axis=0)
+    assert np.array_equal(last.parts(), 5 - votes[..., ::-1].argmax(axis=2))
 
 
 def test_what_moved_leaves_no_ghost():
-    steadier = Steadier()
-    for x in (10, 10, 10, 10, 80):
-        levels = np.zeros((64, 128), np.uint8)
+    pictures = np.zeros((5, 64, 128), np.uint8)
+    for levels, x in zip(pictures, (10, 10, 10, 10, 80), strict=True):
         levels[5:25, x : x + 20] = levels[40:60, 40:70] = 255
-        shown = steadier.steady(preview(np.dstack([levels] * 3)), result_of(levels, np.full_like(levels, 3)))
-    assert np.array_equal(shown.levels, levels)
+    (shown,) = steadied((np.dstack([levels] * 3), [tile_of(levels)]) for levels in pictures)
+    assert np.array_equal(shown.probability, pictures[-1])
 
 
-@pytest.mark.parametrize("shape", [(405, 720), (2160, 3840), (1921, 1081)])
-def test_a_large_frame_keeps_its_outlines_and_its_small_hands(shape):
-    blob = cv2.GaussianBlur(cv2.circle(np.zeros((96, 96), np.uint8), (48, 48), 30, 255, -1), (0, 0), 2)
-    near, far = Box(13, 21, shape[0] // 3, shape[0] // 3), Box(shape[1] - 131, 7, 101, 101)
-    for boxes in ([near], [near, far]):
-        steadier, still = Steadier(), preview(np.zeros((*shape, 3), np.uint8))
-        raw = Segmentation(
-            shape, [Tile(box, blob, np.full_like(blob, 2).copy) for box in boxes], Settings(), {}
-        )
-        shown = [steadier.steady(still, raw) for _ in range(3)][-1]
-        assert shown is not raw and shown.regions == raw.regions
-        assert all(f_score(shown.mask[box.slices], raw.mask[box.slices]) > 98.5 for box in boxes)
-        assert np.array_equal(shown.parts, 2 * shown.mask)
+def test_each_hand_is_averaged_with_itself_alone_wherever_its_box_was():
+    still = np.zeros((200, 300, 3), np.uint8)
+
+    def hand(centre, left, level):
+        disc = cv2.circle(np.zeros((200, 300), np.uint8), (centre, 100), 20, level, -1)
+        return tile_of(disc[50:150, left : left + 100].copy(), 3, left, 50, sighting_at(centre, 100, 35))
+
+    first, second = steadied(
+        [(still, [hand(140, 85, 255), hand(100, 60, 100)]), (still, [hand(100, 55, 200), hand(140, 90, 255)])]
+    )
+    assert np.array_equal(first.probability, hand(100, 55, 150).probability)
+    assert np.array_equal(second.probability, hand(140, 90, 255).probability)

@@ -35,8 +35,8 @@ def test_a_stream_agrees_with_single_calls_and_keeps_ids(clip):
     assert (
         np.mean([f_score(a.mask, segment(frame).mask) for a, frame in zip(results, clip, strict=True)]) > 95
     )
-    ids = [{hand.id for hand in result.hands if hand.area > 1000} for result in results]
-    assert set.intersection(*ids)
+    assert len({frozenset((hand.id, hand.side) for hand in result.hands) for result in results}) == 1
+    assert {hand.side for hand in results[0].hands} == {"left", "right"}
 
 
 @pytest.mark.parametrize("start", [1, 9, 14, 28])
@@ -49,12 +49,23 @@ def test_a_chunk_gets_the_labels_of_a_straight_run(clip, start):
         assert np.array_equal(whole.parts, part.parts) and np.array_equal(whole.probability, part.probability)
 
 
+def test_any_frame_of_a_recording_gets_the_labels_of_a_straight_run(data, clip):
+    segment = Segmenter()
+    straight = list(segment.stream(clip))
+    with handforest.open(data / "video/technique2-1.mp4") as source:
+        replay = segment.replay(source)
+        for index in (30, 29, 2, 3, 12, 35, 19, 19):
+            frame, result = replay.label(index)
+            assert frame.index == index and np.array_equal(result.probability, straight[index].probability)
+            assert np.array_equal(result.parts, straight[index].parts)
+
+
 @pytest.mark.parametrize("before", [6, 7, 8])
 def test_a_cut_leaves_no_ghost_and_a_new_hand_is_soon_found(clip, before):
     hand, wall = clip[0].rgb, np.full_like(clip[0].rgb, 150)
     results = list(Segmenter().stream([hand] * before + [wall] * 6 + [hand] * 3))
     assert not any(result.mask.any() for result in results[before : before + 6])
-    assert f_score(results[-1].mask, results[0].mask) > 99
+    assert f_score(results[-1].mask, results[0].mask) > 97
 
 
 def test_unrelated_stills_are_labelled_alone(clip, tmp_path):

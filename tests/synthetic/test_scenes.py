@@ -17,10 +17,10 @@ from handforest.training.train import parse_recipe
 def test_the_average_hand_has_a_human_size_and_closes_into_a_fist():
     hand = build_hand(0)
     flat, _ = hand.posed(gesture("00000", close=1), np.eye(3))
-    fist, tips = hand.posed(gesture("99999"), np.eye(3))
+    fist, joints = hand.posed(gesture("99999"), np.eye(3))
     assert 0.17 < flat.vertices[:, 1].max() < 0.2
     assert 0.075 < np.ptp(flat.vertices[np.abs(flat.vertices[:, 1] - 0.12) < 0.005, 0]) < 0.11
-    assert fist.vertices[:, 1].max() < 0.115 and (tips[:, 2] < -0.01).all()
+    assert fist.vertices[:, 1].max() < 0.115 and (joints[:, 3, 2] < -0.01).all()
     assert (flat.labels[flat.vertices[:, 1] < -0.03] == Part.FOREARM).all()
 
 
@@ -53,7 +53,7 @@ def test_a_written_dataset_opens_as_one_and_is_never_overwritten(tmp_path):
         assert (len(train), len(val), train[0].kind) == (4, 1, kind)
         assert any(is_hand(sample.read()[1]).any() for sample in train)
         recipe = parse_recipe(read_yaml(tmp_path / f"my-{kind}.yaml"), kind)
-        assert (recipe.kind, recipe.sets) == (kind, (f"{kind}/train",))
+        assert recipe.sets == (f"{kind}/train",)
     with pytest.raises(InputError, match="already exists"):
         write_dataset(tmp_path)
 

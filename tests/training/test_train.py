@@ -27,8 +27,8 @@ def test_the_seed_decides_the_model_whatever_the_threads(recipe, blob_model, one
 
 
 def test_more_trees_read_no_more_frames(recipe, monkeypatch):
-    reads, read = [], Sample.read_colour
-    monkeypatch.setattr(Sample, "read_colour", lambda sample: reads.append(sample) or read(sample))
+    reads, read = [], Sample.read
+    monkeypatch.setattr(Sample, "read", lambda sample: reads.append(sample) or read(sample))
     train(write_recipe(recipe, {"trees": 5}))
     assert len(reads) == 2 * len(set(reads))  # once to check, and once to vary
 

@@ -64,7 +64,8 @@ def test_the_unit_is_asked_for_and_kept_with_the_labels(start, depth, tmp_path):
     user.drag((100, 100), (200, 100))
     user.settle()
     [sample] = list_samples(user.session.book.store.folder)
-    saved, labels = sample.read()
+    frame, labels = sample.read()
+    saved = frame.depth
     assert (saved.metres_per_unit, saved.fx) == (0.0005, 400)
     assert np.array_equal(saved.array, depth.array) and labels[100, 150] == 5
 

@@ -78,7 +78,7 @@ def test_the_view_goes_to_a_virtual_camera(paused, driver):
     paused.wait(lambda: driver.sent)
     assert np.array_equal(driver.sent[0], paused.settle().panes[0].rgb.ravel())
     paused.press("Ctrl+1")
-    matte = np.repeat(paused.settle().panes[0].result.mask * 255, 3)
+    matte = np.repeat(paused.settle().panes[0].result.alpha, 3)
     paused.wait(lambda: np.array_equal(driver.sent[-1], matte))
     paused.press("Ctrl+Shift+V")
     paused.wait(lambda: driver.closed)

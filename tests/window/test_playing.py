@@ -13,6 +13,7 @@ from PyQt5.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PyQt5.QtGui import QDragEnterEvent, QDropEvent
 from PyQt5.QtWidgets import QApplication
 
+import handforest
 from handforest.pipeline.segmenter import Segmenter
 from handforest.sources import camera
 from handforest.sources.demo import Demo
@@ -173,7 +174,7 @@ def test_dropped_files_open_and_a_bad_one_is_named(start, tmp_path):
 
 def test_the_picture_plays_while_kernels_compile(paused, monkeypatch):
     user, compiled, painted = paused, threading.Event(), []
-    real = Segmenter.picture
+    real = Segmenter.frame
 
     def slow_to_compile():
         pass
@@ -188,7 +189,7 @@ def test_the_picture_plays_while_kernels_compile(paused, monkeypatch):
             njit(lambda: slow_to_compile())()
         return real(self, image)
 
-    monkeypatch.setattr(Segmenter, "picture", picture)
+    monkeypatch.setattr(Segmenter, "frame", picture)
     user.canvas.painted.connect(lambda _: painted.append(user.session.screen.picture))
     user.press("Space")
     try:
@@ -203,7 +204,7 @@ def test_a_failing_model_is_reported_and_not_shown_as_no_hands(paused, monkeypat
     def fail(self, image):
         raise OSError("out of memory")
 
-    monkeypatch.setattr(Segmenter, "picture", fail)
+    monkeypatch.setattr(Segmenter, "frame", fail)
     paused.press("Right")
     paused.wait(lambda: paused.notices("out of memory") and paused.session.player.position == 4)
     paused.wait(lambda: paused.session.screen.picture.panes[0].result is None)
@@ -252,3 +253,15 @@ def test_a_recording_of_the_demo_plays_while_its_renderer_compiles(start, monkey
         screen.report_compiling(False)
         compiled.set()
     assert user.settle().shot.frame.depth is not None
+
+
+def test_a_frame_that_stays_on_screen_has_the_labels_of_an_export(start, tmp_path):
+    clip = write_video(tmp_path / "long.mp4", [rgb for rgb in scene(10, (320, 240)) for _ in range(4)])
+    with handforest.open(clip) as source:
+        straight = list(handforest.Segmenter().stream(source))
+    user = start(clip)
+    for index in (35, 34, 33, 7, 8, 22):
+        user.pause_at(index)
+        assert np.array_equal(
+            user.session.screen.picture.panes[-1].result.probability, straight[index].probability
+        )

@@ -32,7 +32,7 @@ def test_controls_act_on_a_paused_frame(start, clip):
     threshold = tune.threshold.slider.value() / 100
     expected = Segmenter("paper", stride=1, k=32, threshold=threshold, forearm=False, scales=(0.7, 1))
     assert after.shot is before.shot and 0.25 < threshold < 0.35
-    assert np.array_equal(after.panes[0].result.mask, expected(after.shot.frame).mask)
+    assert np.array_equal(after.panes[0].result.mask, expected.replay(after.shot.earlier).label(3)[1].mask)
     assert not np.array_equal(after.panes[0].result.mask, before.panes[0].result.mask)
 
 
@@ -48,7 +48,7 @@ def test_wrong_scales_are_refused(paused, typed):
 
 def test_each_view_is_what_the_exporter_draws(paused):
     paused.slide(paused.side_bar.tune.opacity.slider, 1)
-    for view, name in zip(VIEWS, ("Mask", "Parts", "Probability", "Cut-out"), strict=True):
+    for view, name in zip(VIEWS, ("Mask", "Parts", "Probability", "Cut-out", "Hands"), strict=True):
         paused.click(name)
         picture = paused.settle()
         expected = render(picture.shot.frame, picture.panes[0].result, Style(view=view, opacity=1))

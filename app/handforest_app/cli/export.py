@@ -28,7 +28,11 @@ def command(
     start: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to start, {TIME_HELP}")] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to stop, {TIME_HELP}")] = None,
     every: Annotated[int, typer.Option(help="Export every n-th frame.")] = 1,
-    view: Annotated[str, typer.Option(help="The overlay: mask, parts, probability or cutout.")] = "parts",
+    view: Annotated[
+        str | None,
+        typer.Option(help="The overlay: mask, parts, hands, probability or cutout. [default: parts]"),
+    ] = None,
+    background: options.Background = None,
     opacity: Annotated[float | None, typer.Option(help="Of the overlay: 0 to 1.")] = None,
     on_depth: Annotated[
         bool, typer.Option("--on-depth", help="Draw on the depth, not the aligned colour.")
@@ -43,12 +47,17 @@ def command(
     """Write overlays, masks or tables for files and folders. Run it again to resume."""
     import cv2
 
+    from handforest.drawing.backgrounds import parse_background
     from handforest.exporting import ExportError, export
     from handforest.views import Style
 
     if workers != 1:
         cv2.setNumThreads(1)  # each core has a worker; this is for the whole process, so `export` may not
-    drawing = {"view": view, "opacity": opacity, "on_depth": on_depth}
+    drawing: dict[str, object] = {"view": view, "opacity": opacity, "on_depth": on_depth}
+    if background:
+        if view not in (None, "cutout"):
+            raise typer.BadParameter(f"--background goes behind the cut-out, not behind --view {view}")
+        drawing |= parse_background(background) | {"view": "cutout"}
     arguments: dict[str, Any] = {
         "style": Style.check({key: value for key, value in drawing.items() if value is not None}),
         "start": _seconds(start),

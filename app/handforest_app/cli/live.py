@@ -17,8 +17,10 @@ def command(
         typer.Argument(help="A camera, stream or file. [default: the first camera]", show_default=False),
     ] = None,
     picture: Annotated[
-        Literal["matte", "cutout", "overlay"], typer.Option(help="What --pipe and --virtual-camera send.")
-    ] = "matte",
+        Literal["matte", "cutout", "overlay", "hands"] | None,
+        typer.Option(help="What --pipe and --virtual-camera send. [default: matte]"),
+    ] = None,
+    background: options.Background = None,
     pipe: Annotated[
         str | None,
         typer.Option(
@@ -40,7 +42,8 @@ def command(
     reading: options.Reading,
 ) -> None:
     """Hand results to another program. It prints a line of JSON for each frame, and can send video."""
-    from handforest.exporting.live import JsonLines, VideoPipe, VirtualCamera
+    from handforest.drawing.backgrounds import parse_background
+    from handforest.exporting.live import JsonLines, Picture, VideoPipe, VirtualCamera
     from handforest.exporting.outlet import Outlet, ReaderGone
     from handforest.model.store import default_model
     from handforest.pipeline.segmenter import Segmenter
@@ -49,19 +52,24 @@ def command(
 
     if pipe == "-" and sys.stdout.isatty():
         raise typer.BadParameter("--pipe - writes raw video: pipe it to a program, as in `| ffplay -`")
+    if background and picture not in (None, "cutout"):
+        raise typer.BadParameter(f"--background goes behind the cut-out, not behind --picture {picture}")
+    drawing = parse_background(background) | {"view": "cutout"} if background else {}
+    drawing |= {"view": "hands"} if picture == "hands" else {}
+    sent: Picture = "overlay" if background or picture == "hands" else picture or "matte"
     with ExitStack() as stack, compile_notice(), suppress(ReaderGone):
         playing = Playing(source, _complain if reconnect else None, resolution=_size(resolution), **reading)
         frames = stack.enter_context(playing)
         segmenter = Segmenter(model or default_model(frames.kind), **settings)
-        style = Style(near=segmenter.settings.near, far=segmenter.settings.far)
+        style = Style.check(segmenter.settings.model_dump(include={"near", "far"}) | drawing)
         outlets: list[Outlet] = []
         if pipe != "-":
             outlets.append(stack.enter_context(JsonLines(sys.stdout.fileno())))
         if pipe:
             target = sys.stdout.fileno() if pipe == "-" else Path(pipe)
-            outlets.append(stack.enter_context(VideoPipe(target, picture, style, frames.fps)))
+            outlets.append(stack.enter_context(VideoPipe(target, sent, style, frames.fps)))
         if virtual_camera:
-            outlets.append(stack.enter_context(VirtualCamera(picture, style, frames.fps)))
+            outlets.append(stack.enter_context(VirtualCamera(sent, style, frames.fps)))
         label = segmenter.follow().push if frames.sequence else segmenter
         for frame in frames:
             result = label(frame)

@@ -13,6 +13,10 @@ Sweep = Annotated[
         metavar="KEY=A,B,...", help="Try each value; repeat it for more keys. Write a list as [1,2]."
     ),
 ]
+Background = Annotated[
+    str | None,
+    typer.Option(metavar="COLOUR|FILE", help="Lay the cut-out over a colour, an image or a video."),
+]
 Report = Annotated[Path | None, typer.Option(help="Write a CSV table and plots into this folder.")]
 
 
@@ -49,6 +53,9 @@ class Settings(TypedDict, total=False):
     k: Annotated[float, typer.Option("--k", help="How much more a sure tree counts: -1 to 32.")]
     threshold: Annotated[float, typer.Option(help="A pixel is hand above this probability.")]
     forearm: Annotated[bool, typer.Option(help="Whether the mask includes the forearm.")]
+    mirrored: Annotated[
+        bool, typer.Option("--mirrored", help="The footage was recorded as in a mirror, so sides swap.")
+    ]
     near: Annotated[float, typer.Option(help="Depth: ignore what is nearer, in metres.")]
     far: Annotated[float, typer.Option(help="Depth: ignore what is farther, in metres.")]
 

@@ -1,15 +1,15 @@
 """What goes into the pipeline: colour arrays, depth images and the frames that carry them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from PIL import Image
+import PIL.Image
 
 from handforest.errors import InputError
 
-Kind = Literal["colour", "depth"]  # of a source, and of what a model reads
+Kind = Literal["colour", "depth"]  # what a frame may hold, and what a model may need
 
 MAX_SIDE = 16384
 MAX_PIXELS = 64_000_000
@@ -26,7 +26,7 @@ def check_size(width: int, height: int) -> None:
 
 def as_rgb(image: object) -> np.ndarray:
     """Return `image` as contiguous (H, W, 3) uint8. Grey is repeated and alpha is dropped."""
-    array = np.asarray(image.convert("RGB") if isinstance(image, Image.Image) else image)
+    array = np.asarray(image.convert("RGB") if isinstance(image, PIL.Image.Image) else image)
     if array.dtype != np.uint8 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))):
         raise InputError(
             f"expected an (H, W, 3) uint8 RGB array with values 0 to 255, not {array.dtype} {array.shape}"
@@ -65,3 +65,43 @@ class Frame:
     rgb: np.ndarray | None = None  # (H, W, 3) uint8
     depth: Depth | None = None
     name: str | None = None  # an image file's stem; None for video and cameras
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Height and width."""
+        pixels = self.depth.array if self.depth else self.rgb
+        assert pixels is not None
+        return pixels.shape[0], pixels.shape[1]
+
+    @property
+    def holds(self) -> frozenset[Kind]:
+        held: dict[Kind, object] = {"colour": self.rgb, "depth": self.depth}
+        return frozenset(kind for kind, pixels in held.items() if pixels is not None)
+
+    @property
+    def colour(self) -> np.ndarray:
+        """`rgb`, for code that was promised it."""
+        assert self.rgb is not None
+        return self.rgb
+
+
+Image = np.ndarray | Depth | Frame  # what a `Segmenter` takes
+
+
+def as_frame(image: Image) -> Frame:
+    """A frame that holds something, with any colour as `as_rgb` gives it."""
+    if isinstance(image, Depth):
+        return Frame(0, 0.0, depth=image)
+    if not isinstance(image, Frame):
+        return Frame(0, 0.0, as_rgb(image))
+    if image.depth and image.rgb is None:
+        return image
+    frame = replace(image, rgb=as_rgb(image.rgb))
+    if frame.colour.shape[:2] != frame.shape:
+        raise InputError("the frame's colour and depth differ in size, so they are not aligned")
+    return frame
+
+
+def main_kind(kinds: frozenset[Kind]) -> Kind:
+    """The picture that is labelled, where there are both."""
+    return "depth" if "depth" in kinds else "colour"

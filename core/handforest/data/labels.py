@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,21 @@ class Part(IntEnum):
 
 
 PARTS = (Part.THUMB, Part.FINGER, Part.PALM, Part.FOREARM)
+
+Side = Literal["left", "right"]
+# Landmarks are in MediaPipe's order: the wrist, then each digit from its base to its tip, thumb first.
+N_LANDMARKS = 21
+DIGITS = ("thumb", "index", "middle", "ring", "little")
+WRIST, MIDDLE_KNUCKLE, FINGERTIPS = 0, 9, (4, 8, 12, 16, 20)
+
+
+class LabelledHand(NamedTuple):
+    """One hand of a labelled frame."""
+
+    mask: np.ndarray  # (H, W) bool, up to the wrist
+    side: Side | None = None  # as pictured
+    landmarks: np.ndarray | None = None  # (21, 2) float32 pixels; NaN where one is not labelled
+
 
 # (256, 3) uint8 RGB for each label, from Okabe and Ito's colour-blind-safe set.
 PALETTE = np.zeros((256, 3), np.uint8)

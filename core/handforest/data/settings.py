@@ -21,6 +21,7 @@ class Settings(Schema):
     k: float = Field(0.0, ge=K_RANGE[0], le=K_RANGE[1])  # Eq. 4: how much more a sure tree counts
     threshold: float = Field(0.5, ge=0, le=1)  # a pixel is hand above this probability
     forearm: bool = True  # whether the mask includes the forearm
+    mirrored: bool = False  # whether the footage was recorded as in a mirror, so that sides swap
     near: float = Field(0.1, ge=0)  # depth only: the working range in metres
     far: float = Field(2.0, gt=0)
 

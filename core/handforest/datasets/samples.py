@@ -1,17 +1,19 @@
 """Labelled frames on disk: `images/` with `labels/`, or `img/` with `mask/` as EDSH and GTEA have them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from handforest.data.frames import Depth
-from handforest.data.labels import Part, one_against_all
+from handforest.data.frames import Frame, Kind
+from handforest.data.images import list_folder, list_images, open_image, read_image
+from handforest.data.labels import LabelledHand, Part, one_against_all
+from handforest.datasets.coco import COCO_FILE, Annotation, read_annotations
 from handforest.errors import InputError
+from handforest.sources.depth_files import COLOUR_FOLDER, read_depth
 from handforest.support.batches import map_batches
-from handforest.support.images import list_folder, list_images, open_image, read_image
 from handforest.support.progress import Progress, silent
 
 _IMAGE_FOLDERS = ("images", "img")
@@ -24,25 +26,40 @@ _MAX_CLASSES = 16  # a mask with no higher value numbers its hands
 class Sample:
     image_path: Path
     labels_path: Path
-    kind: str = "colour"
+    kind: Kind = "colour"
     only: str | None = None  # the name of a part to set against all else
+    colour_path: Path | None = None  # the aligned colour of a depth image
+    annotations: tuple[Annotation, ...] | None = field(default=None, compare=False, repr=False)
 
     @property
     def name(self) -> str:
         return self.image_path.stem
 
-    def read(self) -> tuple[np.ndarray | Depth, np.ndarray]:
-        """The upright RGB array or `Depth`, and its (H, W) uint8 `Part`s."""
-        if self.kind == "depth":
-            from handforest.sources.depth_files import read_depth
-
-            depth = read_depth(self.image_path)
-            return depth, self._read_labels(depth.array.shape)
-        return self.read_colour()
+    def read(self) -> tuple[Frame, np.ndarray]:
+        """The upright frame, and its (H, W) uint8 `Part`s."""
+        depth = read_depth(self.image_path) if self.kind == "depth" else None
+        colour_path = self.colour_path if depth else self.image_path
+        rgb = read_image(colour_path) if colour_path else None
+        if depth and rgb is not None and rgb.shape[:2] != depth.array.shape:
+            raise InputError(f"{colour_path} is not the size of its depth image, so the two are not aligned")
+        frame = Frame(0, 0.0, rgb, depth, self.name)
+        return frame, self._read_labels(frame.shape)
 
     def read_colour(self) -> tuple[np.ndarray, np.ndarray]:
-        rgb = read_image(self.image_path)
-        return rgb, self._read_labels(rgb.shape)
+        frame, labels = self.read()
+        assert frame.rgb is not None
+        return frame.rgb, labels
+
+    def read_hands(self, shape: tuple[int, ...]) -> tuple[LabelledHand, ...] | None:
+        """Each hand of the frame, which has this `shape`. `None` if its hands are not labelled apart."""
+        if self.annotations is None:
+            return None
+        return tuple(annotation.hand(shape, self.image_path) for annotation in self.annotations)
+
+    @property
+    def holds(self) -> frozenset[Kind]:
+        """What its frame holds."""
+        return frozenset({self.kind, "colour"} if self.colour_path else {self.kind})
 
     def _read_labels(self, shape: tuple[int, ...]) -> np.ndarray:
         size = shape[1], shape[0]
@@ -86,8 +103,14 @@ def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
             raise InputError(f"{path}: no image of this name in {images}")
     if not label_paths:
         raise InputError(f"{labels}: no labels in this folder")
-    kind = "depth" if any((place / "camera.yaml").exists() for place in (folder, images)) else "colour"
-    return [Sample(image_paths[stem], path, kind, only) for stem, path in label_paths.items()]
+    is_depth = any((place / "camera.yaml").exists() for place in (folder, images))
+    kind: Kind = "depth" if is_depth else "colour"
+    colours = _by_stem(inside[COLOUR_FOLDER]) if is_depth and COLOUR_FOLDER in inside else {}
+    hands = read_annotations(folder / COCO_FILE)
+    return [
+        Sample(image_paths[stem], path, kind, only, colours.get(stem), hands.get(stem))
+        for stem, path in label_paths.items()
+    ]
 
 
 def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> set[int]:

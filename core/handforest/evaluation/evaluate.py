@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from handforest.data.labels import Part, is_hand
+from handforest.data.labels import LabelledHand, Part, is_hand
 from handforest.datasets.samples import Sample, list_samples
+from handforest.evaluation.hand_scores import HandCounts, count_hands, gap_fill
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
 from handforest.model.model import Model
 from handforest.model.store import default_model
@@ -35,6 +36,9 @@ class FrameScore:
     seconds: float
     confusion: np.ndarray  # see `scores.confusion`
     levels: np.ndarray  # (2, 256): how many background and hand pixels got each level of probability
+    hands: HandCounts | None  # None unless the frame's hands are labelled apart
+    gap_fill: float | None
+    n_hands: int  # that were found
 
     @property
     def error(self) -> float:
@@ -70,6 +74,34 @@ class Scores:
     def false_area(self) -> float | None:
         """Over the frames with no hand."""
         return _mean([frame.marked for frame in self.frames if frame.f is None and frame.levels.any()])
+
+    @property
+    def false_hands(self) -> float | None:
+        """The share of the frames with no hand in which one is found."""
+        return _mean(
+            [100.0 * (frame.n_hands > 0) for frame in self.frames if frame.f is None and frame.levels.any()]
+        )
+
+    @property
+    def hands(self) -> HandCounts:
+        """Summed over the frames whose hands are labelled apart."""
+        return HandCounts.total([frame.hands for frame in self.frames if frame.hands])
+
+    @property
+    def hand_f(self) -> float | None:
+        return self.hands.f
+
+    @property
+    def side_accuracy(self) -> float | None:
+        return self.hands.side_accuracy
+
+    @property
+    def fingertips(self) -> float | None:
+        return self.hands.tip_accuracy
+
+    @property
+    def gap_fill(self) -> float | None:
+        return _mean([frame.gap_fill for frame in self.frames])
 
     @property
     def milliseconds(self) -> float:
@@ -122,13 +154,17 @@ def segmenter_for(
 
 def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
     """The forearm counts as hand in the labels exactly when it does in the mask."""
-    image, labels = sample.read()
+    frame, labels = sample.read()
     start = time.perf_counter()
-    result = segment(image)
+    result = segment(frame)
     mask = result.mask
     seconds = time.perf_counter() - start
     known, truth = labels != int(Part.UNKNOWN), is_hand(labels, result.settings.forearm)
     levels = (result.probability * 255 + 0.5).astype(np.uint16) + truth * np.uint16(256)
+    truths = sample.read_hands(labels.shape)
+    found = [
+        LabelledHand(hand.mask, hand.side, hand.landmarks) for hand in result.hands if truths is not None
+    ]
     return FrameScore(
         sample,
         f_score(mask, truth, known) if truth.any() else None,
@@ -137,6 +173,9 @@ def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
         seconds,
         confusion(result.parts, labels),
         np.bincount(levels[known], minlength=512).reshape(2, 256),
+        None if truths is None else count_hands(found, result.parts, truths, labels),
+        gap_fill(mask, truths, labels) if truths else None,
+        len(result.hands),
     )
 
 

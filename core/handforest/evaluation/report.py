@@ -17,19 +17,31 @@ from handforest.support.spreadsheets import as_text
 
 _NAMES = [part.name.lower() for part in (Part.BACKGROUND, *PARTS)]
 _MOST_MATRICES = 12
+# Columns that appear when a set can give them.
+_OF_HANDS = {
+    "hand F": "hand_f",
+    "sides": "side_accuracy",
+    "fingertips": "fingertips",
+    "gap fill %": "gap_fill",
+}
+_OF_HANDS |= {"false hands %": "false_hands"}
 
 
 def table(trials: Sequence[Trial], parts: bool = False) -> tuple[list[str], list[list[Any]]]:
     """Headings, and a row for each trial. With `parts`, each part's own F-score too."""
     headings = ["set", *trials[0].values, "frames", "F", "boundary F", "part accuracy", "false area %", "ms"]
-    rows = []
+    given = [
+        name for name in _OF_HANDS.values() if any(getattr(each.scores, name) is not None for each in trials)
+    ]
+    of_hands, rows = {heading: name for heading, name in _OF_HANDS.items() if name in given}, []
     for trial in trials:
         scores = trial.scores
         swept = [value if type(value) in (int, float) else _words(value) for value in trial.values.values()]
         figures = scores.f, scores.boundary_f, scores.part_accuracy, scores.false_area, scores.milliseconds
         of_parts = part_f_scores(scores.confusion) if parts else []
         rows.append([scores.name, *swept, len(scores.frames), *figures, *of_parts])
-    return headings + [f"F {name}" for name in _NAMES[1:]] * parts, rows
+        rows[-1] += [getattr(scores, name) for name in of_hands.values()]
+    return headings + [f"F {name}" for name in _NAMES[1:]] * parts + list(of_hands), rows
 
 
 def require_plots() -> None:

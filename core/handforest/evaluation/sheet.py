@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from handforest.data.frames import Depth, Frame
 from handforest.data.labels import Part, is_hand
 from handforest.evaluation.evaluate import FrameScore, Scores
 from handforest.pipeline.segmenter import Segmenter
@@ -38,10 +37,10 @@ def write_worst(path: Path, rows: Sequence[Scores], count: int = 8) -> None:
 
 
 def _tinted(segment: Segmenter, score: FrameScore) -> np.ndarray:
-    image, labels = score.sample.read()
-    mask = segment(image).mask & (labels != int(Part.UNKNOWN))
+    frame, labels = score.sample.read()
+    mask = segment(frame).mask & (labels != int(Part.UNKNOWN))
     truth = is_hand(labels, segment.settings.forearm)
-    picture = render(Frame(0, 0.0, depth=image), None, Style()) if isinstance(image, Depth) else image.copy()
+    picture = render(frame, None, Style(on_depth="depth" in segment.model.needs))
     for area, colour in zip((mask & truth, mask & ~truth, truth & ~mask), _KEY.values(), strict=True):
         picture[area] = picture[area] // 2 + np.array(colour, np.uint8) // 2
     return picture

@@ -17,7 +17,7 @@ from handforest.exporting.running import Run
 from handforest.exporting.workers import Workers
 from handforest.model.model import Model
 from handforest.pipeline.segmenter import Segmenter
-from handforest.sources import Spec, describe
+from handforest.sources import Spec, name_of
 from handforest.support.files import expand_home
 from handforest.support.progress import Progress, silent
 from handforest.views import Style
@@ -179,5 +179,5 @@ def _explain(item: Input, error: Exception) -> str:
         cause = f"{error.filename}: {error.strerror}"
     elif not isinstance(error, HandforestError | OSError):
         cause = f"{type(error).__name__}: {cause}"
-    name = describe(item.spec)
+    name = name_of(item.spec)
     return cause if cause.startswith(name) else f"{name}: {cause}"

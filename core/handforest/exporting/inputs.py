@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from handforest.data.images import is_image, list_folder
 from handforest.errors import SourceError
 from handforest.exporting.destination import EARLIER
 from handforest.exporting.record import RECORD, read_record
 from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live
 from handforest.sources.video import VIDEO_SUFFIXES
 from handforest.support.files import expand_home
-from handforest.support.images import is_image, list_folder
 
 MAX_PARENTS = 3  # in a name
 MAX_NAME_BYTES = 200

@@ -30,7 +30,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Job:
+class ExportJob:
     spec: str | Path
     options: dict[str, Any]  # for `sources.open`
     frames: range

@@ -13,11 +13,11 @@ import numpy as np
 
 from handforest import views
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
 from handforest.errors import InputError
 from handforest.exporting.encoding import TIME_BASE, fit, nominal_rate, ticks, video_frame
-from handforest.exporting.formats.hand_notes import describe
+from handforest.exporting.formats.hand_notes import hand_json
 from handforest.exporting.outlet import Outlet, Pipe
+from handforest.results.segmentation import Segmentation
 from handforest.views import Style
 
 Picture = Literal["matte", "cutout", "overlay"]
@@ -35,7 +35,7 @@ class JsonLines(Outlet):
 
     def _write(self, frame: Frame, result: Segmentation) -> None:
         height, width = result.shape
-        hands = [describe(hand) for hand in result.hands]
+        hands = [hand_json(hand) for hand in result.hands]
         line = {
             "frame": frame.index,
             "time": round(frame.time, 6),
@@ -56,7 +56,7 @@ class _PictureOutlet(Outlet):
 
     def _draw(self, frame: Frame, result: Segmentation, alpha: bool) -> np.ndarray:
         if self.picture == "matte":
-            pixels = views.matte(result)
+            pixels = result.alpha
         elif self.picture == "overlay":
             pixels = views.render(frame, result, self.style)
         elif alpha:
@@ -116,7 +116,7 @@ class _Nut:
 
 
 class VirtualCamera(_PictureOutlet):
-    """A camera that other programs can choose. It has no alpha, so a cut-out gets the style's backdrop."""
+    """A camera that other programs can choose. It has no alpha, so a cut-out gets the style's background."""
 
     def __init__(self, picture: Picture, style: Style, fps: float) -> None:
         try:

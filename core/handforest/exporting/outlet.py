@@ -11,8 +11,8 @@ from collections import deque
 from typing import Self
 
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
 from handforest.errors import HandforestError
+from handforest.results.segmentation import Segmentation
 
 STALE_SECONDS = 0.1  # a result that waited longer is dropped, unless it is the newest
 CLOSE_SECONDS = 2.0

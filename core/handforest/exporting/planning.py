@@ -15,7 +15,7 @@ from handforest.errors import InputError, SourceError
 from handforest.exporting.destination import WORK, is_free_for
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input
-from handforest.exporting.job import Job
+from handforest.exporting.job import ExportJob
 from handforest.exporting.record import Origin, Output, fingerprint
 from handforest.model.model import Model
 from handforest.model.store import default_model
@@ -66,7 +66,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    job: Job  # with every requested format, finished or not
+    job: ExportJob  # with every requested format, finished or not
     segmenter: Segmenter
     origin: Origin
     outputs: dict[str, Output]
@@ -79,7 +79,7 @@ def plan(item: Input, request: Request) -> Plan:
             "no such file or folder (for a camera or a stream, use `handforest live` or the window)"
         )
     options = request.options
-    if request.model and request.model.kind == "colour":
+    if request.model and "depth" not in request.model.needs:
         options = {"kind": "colour"} | options
     with sources.open(item.spec, threads=1, **options) as source:
         segmenter = Segmenter(request.model or default_model(source.kind), **request.settings)
@@ -89,7 +89,7 @@ def plan(item: Input, request: Request) -> Plan:
                 f"no frame is in the time range; it lasts {source.time_of(source.length or 0):.2f} s"
             )
         first = _first_readable(source, frames)
-        segmenter.picture(first)  # refuses a model of the wrong kind
+        segmenter.frame(first)  # refuses a model of the wrong kind
     settings = segmenter.settings
     # Depth is colour-mapped over the working range, unless the style has its own.
     style = Style.check(
@@ -110,7 +110,7 @@ def plan(item: Input, request: Request) -> Plan:
     if folder is None:
         raise InputError(f"every name for its results is taken in {request.out}")
     height, width = picture(first, style).shape[:2]
-    job = Job(
+    job = ExportJob(
         spec=item.spec,
         options=options,
         frames=frames,
@@ -124,10 +124,18 @@ def plan(item: Input, request: Request) -> Plan:
     )
     kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
     outputs = {
-        name: Output(path=kind.output, style=style.model_dump(mode="json", include=set(kind.style_keys)))
+        name: Output(path=kind.output, style=_drawn_as(style, kind.style_keys))
         for name, kind in kinds.items()
     }
     return Plan(job, segmenter, origin, outputs, source.damage)
+
+
+def _drawn_as(style: Style, keys: tuple[str, ...]) -> dict[str, Any]:
+    """A background is known by its contents too, so that a changed one is drawn again."""
+    drawn = style.model_dump(mode="json", include=set(keys))
+    if drawn.get("background") and style.view == "cutout":
+        drawn["background_fingerprint"] = fingerprint([Path(style.background)])
+    return drawn
 
 
 def _piece_length(n_frames: int) -> int:

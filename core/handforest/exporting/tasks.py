@@ -8,17 +8,14 @@ from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
+from handforest.data.images import IMAGE_SUFFIXES
 from handforest.errors import Cancelled, ModelError, SourceError
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.formats.base import Notes, frame_name
-from handforest.exporting.job import Job, Row
+from handforest.exporting.job import ExportJob, Row
 from handforest.model.store import shipped_folder
 from handforest.pipeline.segmenter import Segmenter
-from handforest.sources import Source
 from handforest.support.files import atomic
-from handforest.support.images import IMAGE_SUFFIXES
 from handforest.threads import set_threads
 
 
@@ -76,12 +73,12 @@ class SegmenterHandle:
         return segmenter
 
 
-def write_pieces(job: Job, ticket: Ticket, pieces: Sequence[int], handle: SegmenterHandle) -> None:
+def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: SegmenterHandle) -> None:
     """Label and write those of `pieces` that are not yet done."""
     ticket.stamp(0)
     n_done = 0
     with job.open() as source:
-        labeller = _Labeller(source, handle.get())
+        replay = handle.get().replay(source)
         files = [file.name for file in source.files if file.suffix.lower() in IMAGE_SUFFIXES]
         for piece in pieces:
             if job.is_done(piece):  # by a worker that was lost after it
@@ -95,7 +92,7 @@ def write_pieces(job: Job, ticket: Ticket, pieces: Sequence[int], handle: Segmen
                 }
                 for index in job.frames_of(piece):
                     try:
-                        frame, result = labeller.label(index)
+                        frame, result = replay.label(index)
                     except SourceError as error:
                         rows.append(Row(index, loss=str(error)))
                     else:
@@ -109,7 +106,7 @@ def write_pieces(job: Job, ticket: Ticket, pieces: Sequence[int], handle: Segmen
             job.write_rows(piece, rows)
 
 
-def join_pieces(job: Job, ticket: Ticket) -> tuple[int, str | None]:
+def join_pieces(job: ExportJob, ticket: Ticket) -> tuple[int, str | None]:
     """Finish every output in the work folder. Return how many frames were lost, and why the first was."""
     losses = (row.loss for row in job.rows() if row.loss)
     first_loss = next(losses, None)
@@ -129,39 +126,3 @@ def join_pieces(job: Job, ticket: Ticket) -> tuple[int, str | None]:
         with nullcontext(output) if output.is_dir() else atomic(output) as path:
             kind.join(job, notes(name), path)
     return n_lost, first_loss
-
-
-class _Labeller:
-    """Labels chosen frames, in rising order, exactly as a run over all frames would."""
-
-    def __init__(self, source: Source, segmenter: Segmenter) -> None:
-        self._source, self._segmenter = source, segmenter
-        self._stream = segmenter.follow()
-        self._next = 0  # the frame after the last one tried
-
-    def label(self, index: int) -> tuple[Frame, Segmentation]:
-        if not self._source.sequence:
-            frame = self._read(index)
-            return frame, self._segmenter(frame)
-        for earlier in range(max(self._segmenter.first_needed(index), self._next), index):
-            with suppress(SourceError):
-                self._push(earlier)
-        return self._push(index)
-
-    def _push(self, index: int) -> tuple[Frame, Segmentation]:
-        try:
-            frame = self._read(index)
-        except SourceError:
-            self._stream = self._segmenter.follow()  # or what follows would depend on where the task began
-            raise
-        return frame, self._stream.push(frame)
-
-    def _read(self, index: int) -> Frame:
-        if index != self._next:
-            self._source.seek(index)
-        self._next = index + 1
-        frame = self._source.read()
-        if frame is None or frame.index != index:
-            self._source.seek(self._next)
-            raise SourceError(f"{self._source.name}: frame {index} is missing")
-        return frame

@@ -66,21 +66,31 @@ def _block_moments(luv: np.ndarray, guess: np.ndarray, moments: np.ndarray) -> N
 
 @njit(nogil=True, cache=True, error_model="numpy")
 def _solve(moments: np.ndarray, fits: np.ndarray) -> None:
-    """Ridge regression in each row, by Cramer's rule: three slopes and an intercept."""
+    """Ridge regression in each row: three slopes and an intercept."""
     for i in range(len(moments)):
         m = moments[i]
         a, b, c, p = np.float64(m[0]), np.float64(m[1]), np.float64(m[2]), np.float64(m[3])
         aa, ab, ac = m[4] - a * a + 8 * _RIDGE, m[5] - a * b, m[6] - a * c  # shading makes L the least sure
         bb, bc, cc = m[7] - b * b + _RIDGE, m[8] - b * c, m[9] - c * c + _RIDGE
         ap, bp, cp = m[10] - a * p, m[11] - b * p, m[12] - c * p
-        minor_aa, minor_ab, minor_ac = bb * cc - bc * bc, ac * bc - ab * cc, ab * bc - ac * bb
-        minor_bb, minor_bc, minor_cc = aa * cc - ac * ac, ab * ac - aa * bc, aa * bb - ab * ab
-        scale = 1 / (aa * minor_aa + ab * minor_ab + ac * minor_ac)
-        slope_a = (minor_aa * ap + minor_ab * bp + minor_ac * cp) * scale
-        slope_b = (minor_ab * ap + minor_bb * bp + minor_bc * cp) * scale
-        slope_c = (minor_ac * ap + minor_bc * bp + minor_cc * cp) * scale
+        slope_a, slope_b, slope_c = solve3(aa, ab, ac, bb, bc, cc, ap, bp, cp)
         fits[i, 0], fits[i, 1], fits[i, 2] = slope_a, slope_b, slope_c
         fits[i, 3] = p - slope_a * (a + 128) - slope_b * (b + 128) - slope_c * (c + 128)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def solve3(
+    aa: float, ab: float, ac: float, bb: float, bc: float, cc: float, a: float, b: float, c: float
+) -> tuple[float, float, float]:
+    """Three linear equations with a symmetric matrix, by Cramer's rule."""
+    minor_aa, minor_ab, minor_ac = bb * cc - bc * bc, ac * bc - ab * cc, ab * bc - ac * bb
+    minor_bb, minor_bc, minor_cc = aa * cc - ac * ac, ab * ac - aa * bc, aa * bb - ab * ab
+    scale = 1 / (aa * minor_aa + ab * minor_ab + ac * minor_ac)
+    return (
+        (minor_aa * a + minor_ab * b + minor_ac * c) * scale,
+        (minor_ab * a + minor_bb * b + minor_bc * c) * scale,
+        (minor_ac * a + minor_bc * b + minor_cc * c) * scale,
+    )
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -5,7 +5,6 @@ import numpy as np
 from numba import njit
 
 Size = tuple[int, int]  # width, height
-_PREVIEW = 256  # pixels along the long side
 
 
 def resize(image: np.ndarray, size: Size) -> np.ndarray:
@@ -13,12 +12,6 @@ def resize(image: np.ndarray, size: Size) -> np.ndarray:
     if image.shape[1] > 2.5 * size[0]:
         image = cv2.resize(image, (2 * size[0], 2 * size[1]))
     return cv2.resize(image, size)
-
-
-def preview(rgb: np.ndarray) -> np.ndarray:
-    """A small copy, in which a stream compares a frame with earlier ones. Its sides are multiples of 4."""
-    height, width = rgb.shape[:2]
-    return cv2.resize(rgb, scale_size((width, height), _PREVIEW / max(width, height), 4))
 
 
 def resize_labels(labels: np.ndarray, size: Size) -> np.ndarray:

@@ -2,24 +2,28 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from handforest.data.frames import Depth, Frame, Kind
-from handforest.data.labels import write_labels
+from handforest.data.images import list_images
+from handforest.data.labels import LabelledHand, write_labels
+from handforest.datasets.coco import COCO_FILE, read_annotations, write_hands
 from handforest.datasets.samples import Sample
 from handforest.errors import InputError
-from handforest.sources.depth_files import is_depth, write_depth
+from handforest.sources.depth_files import COLOUR_FOLDER, is_depth, write_depth
 from handforest.support.files import atomic
-from handforest.support.images import list_images
 
 _OWN_NAME = re.compile(r".+-[0-9a-f]{8}\.png")  # as `name_of` makes them
 
 
 class LabelStore:
     """A folder of `images/NAME.png` and `labels/NAME.png`, with `camera.yaml` if the images are depth.
+
+    Depth keeps its aligned colour in `colour/NAME.png`, and `coco.json` holds hands that are labelled apart.
 
     Each file is replaced whole, and a frame's labels are written last and deleted first. So whenever
     the program stops, every frame that has labels is complete.
@@ -28,6 +32,7 @@ class LabelStore:
     def __init__(self, folder: Path, kind: Kind) -> None:
         self.folder = folder
         self.kind = kind
+        self._images: dict[str, Path] = {}  # as last listed
         held = "depth" if is_depth(folder) else "colour" if self._list("images") else kind
         if held != kind:
             raise InputError(f"{folder} holds {held} frames; choose another folder for {kind}")
@@ -45,27 +50,47 @@ class LabelStore:
 
     def read(self, name: str) -> tuple[Frame, np.ndarray]:
         """A frame, and its (H, W) uint8 labels."""
-        image, labels = Sample(self._image_path(name), self._labels_path(name), self.kind).read()
-        rgb, depth = (None, image) if isinstance(image, Depth) else (image, None)
-        return Frame(0, 0.0, rgb, depth, name), labels
+        colour = self._colour_path(name)
+        return Sample(
+            self._image_path(name),
+            self._labels_path(name),
+            self.kind,
+            None,
+            colour if colour.exists() else None,
+        ).read()
 
-    def save(self, name: str, frame: Frame, labels: np.ndarray) -> None:
+    def read_hands(self, name: str, shape: tuple[int, ...]) -> tuple[LabelledHand, ...] | None:
+        annotations = read_annotations(self.folder / COCO_FILE).get(name)
+        return Sample(self._image_path(name), self._labels_path(name), annotations=annotations).read_hands(
+            shape
+        )
+
+    def save(
+        self, name: str, frame: Frame, labels: np.ndarray, hands: Sequence[LabelledHand] | None = None
+    ) -> None:
+        """Without `hands`, any that the frame has stay."""
         image, path = self._image_of(frame), self._image_path(name)
         if path.exists():
             pass  # only the labels change
         elif isinstance(image, Depth):
+            if frame.rgb is not None:
+                _write_colour(self._colour_path(name), frame.rgb)
             write_depth(path, image)
         else:
-            with atomic(path) as partial:
-                Image.fromarray(image).save(partial, "PNG", compress_level=1)
+            _write_colour(path, image)
+        if hands is not None:
+            write_hands(self.folder / COCO_FILE, path, frame.shape, hands)
         write_labels(self._labels_path(name), labels)
 
     def delete(self, name: str) -> None:
-        """Remove the labels. The image goes too, if this store wrote it and not somebody else."""
+        """Remove the labels. The frame goes too, if this store wrote it and not somebody else."""
         path = self._image_path(name)
         self._labels_path(name).unlink(missing_ok=True)
         if _OWN_NAME.fullmatch(path.name):
-            path.unlink(missing_ok=True)
+            if name in read_annotations(self.folder / COCO_FILE):
+                write_hands(self.folder / COCO_FILE, path, (0, 0), None)
+            for each in (path, self._colour_path(name)):
+                each.unlink(missing_ok=True)
 
     def _image_of(self, frame: Frame) -> np.ndarray | Depth:
         image = frame.depth if self.kind == "depth" else frame.rgb
@@ -78,7 +103,17 @@ class LabelStore:
         return {path.stem: path for path in list_images(folder)} if folder.is_dir() else {}
 
     def _image_path(self, name: str) -> Path:
-        return self._list("images").get(name, self.folder / "images" / f"{name}.png")
+        if not (name in self._images and self._images[name].exists()):
+            self._images = self._list("images")
+        return self._images.get(name, self.folder / "images" / f"{name}.png")
+
+    def _colour_path(self, name: str) -> Path:
+        return self.folder / COLOUR_FOLDER / f"{name}.png"
 
     def _labels_path(self, name: str) -> Path:
         return self.folder / "labels" / f"{name}.png"
+
+
+def _write_colour(path: Path, rgb: np.ndarray) -> None:
+    with atomic(path) as partial:
+        Image.fromarray(rgb).save(partial, "PNG", compress_level=1)

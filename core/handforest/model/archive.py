@@ -18,7 +18,7 @@ from handforest.support.files import atomic
 from handforest.support.schema import Schema
 
 FORMAT = "handforest"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 2**30  # of all arrays, unpacked
 _MAX_HEADER_BYTES = 2**20
 _HEADER = "model.json"
@@ -94,9 +94,9 @@ def _read_header(archive: zipfile.ZipFile) -> _Header:
     header = json.loads(_read(archive, _HEADER, _MAX_HEADER_BYTES))
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ModelError("not a handforest model")
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise ModelError(
-            f"its format is version {header.get('version')!r}, and this release reads {VERSION}: "
+            f"its format is version {header.get('version')!r}, and this release reads up to {VERSION}: "
             "upgrade handforest"
         )
     return _Header.check(header)

@@ -4,19 +4,15 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from handforest.data.frames import Kind
+from handforest.data.frames import Kind, main_kind
 from handforest.data.settings import Settings
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
-from handforest.methods.depth.method import DepthMethod
-from handforest.methods.hands.method import Located
-from handforest.methods.paper.method import WholeFrame
 from handforest.model.archive import read_archive, read_description, write_archive
 from handforest.model.method import Method
 from handforest.model.model import Model
+from handforest.model.registry import METHODS, method_named
 from handforest.support.schema import Schema
-
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Located, WholeFrame, DepthMethod)}
 
 
 class _Description(Schema):
@@ -29,7 +25,7 @@ class _Description(Schema):
     def method_type(self) -> type[Method]:
         if self.method not in METHODS:
             raise ModelError(f"this release has no method {self.method!r}: upgrade handforest")
-        return METHODS[self.method]
+        return method_named(self.method)
 
 
 def write_model(path: Path, model: Model) -> None:
@@ -57,4 +53,4 @@ def read_model(path: Path) -> Model:
 
 def read_kind(path: Path) -> Kind:
     """What the model reads, without loading its arrays."""
-    return _Description.check(read_description(path), path).method_type.kind
+    return main_kind(_Description.check(read_description(path), path).method_type.needs)

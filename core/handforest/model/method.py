@@ -1,15 +1,22 @@
-"""What a kind of model gives the pipeline: regions of a frame, and the channels in each."""
+"""What a method gives: regions of a frame with their channels, a trainer, and a way to be taught."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from handforest.data.boxes import Box
-from handforest.data.frames import Kind
+from handforest.data.frames import Frame, Kind
 from handforest.data.settings import Settings
 from handforest.features.resample import Size
+from handforest.results.hand import Sighting
+from handforest.support.progress import Progress
+
+if TYPE_CHECKING:
+    from handforest.datasets.samples import Sample
+    from handforest.model.model import Model
+    from handforest.training.recipe import Recipe
 
 
 class Region(ABC):
@@ -17,7 +24,7 @@ class Region(ABC):
 
     box: Box  # inside the frame
     size: Size  # the working size that the box is resized to, at scale 1
-    allowed: np.ndarray | None = None  # bool, of the box's size: where a hand can be
+    sighting: Sighting | None = None  # if it is of one hand. Else each piece of its mask is a hand
     pooling: ClassVar[int] = 1  # the side of the square of pixels whose votes decide the part at its centre
     cleans: ClassVar[bool] = False  # whether `clean` is called
 
@@ -46,19 +53,30 @@ class Method(ABC):
     """A way of finding regions, with whatever was learned for it."""
 
     name: ClassVar[str]  # in recipes and model files
-    kind: ClassVar[Kind]
+    needs: ClassVar[frozenset[Kind]]  # what a frame must hold
     channels: ClassVar[tuple[str, ...]]  # the names of a stack's channels, from "zero"
-    period: ClassVar[int] = 1  # a stream locates afresh at each frame whose index is a multiple of this
+    is_steadied: ClassVar[bool] = True  # whether a stream averages its tiles where the colour stands still
+
+    @property
+    def period(self) -> int:
+        """A stream starts afresh at each frame whose index is a multiple of this."""
+        return 1
 
     @abstractmethod
-    def regions(self, image: Any, settings: Settings) -> list[Region]:
-        """Locate in an RGB array or, for a method of kind depth, a `Depth`."""
+    def regions(self, frame: Frame, settings: Settings) -> list[Region]: ...
 
-    def follow(
-        self, image: Any, preview: np.ndarray, settings: Settings, sighting: Any
-    ) -> tuple[list[Region], Any]:
-        """`regions` for a colour stream. `sighting` is what it last returned, or `None` to start afresh."""
-        return self.regions(image, settings), None
+    def follow(self, frame: Frame, settings: Settings, trail: Any) -> tuple[list[Region], Any]:
+        """`regions` for a stream. `trail` is what it last returned beside them, or `None` to start afresh."""
+        return self.regions(frame, settings), None
+
+    @classmethod
+    @abstractmethod
+    def recipe(cls) -> type["Recipe"]:
+        """The keys of its recipes, and its trainer. Import them here, so that segmenting loads neither."""
+
+    @abstractmethod
+    def teach(self, model: "Model", samples: Sequence["Sample"], progress: Progress) -> "Model":
+        """`model`, whose method this is, adapted to a few frames."""
 
     @abstractmethod
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:

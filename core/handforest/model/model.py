@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from handforest.data.frames import Kind
+from handforest.data.frames import Kind, main_kind
 from handforest.data.settings import Settings
 from handforest.forest.trees import Forest
 from handforest.model.method import Method
@@ -24,8 +24,12 @@ class Model:
         return self.path.stem if self.path else "unsaved"
 
     @property
+    def needs(self) -> frozenset[Kind]:
+        return self.method.needs
+
+    @property
     def kind(self) -> Kind:
-        return self.method.kind
+        return main_kind(self.needs)
 
     @property
     def patch_size(self) -> int:

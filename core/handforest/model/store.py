@@ -12,10 +12,11 @@ from handforest.errors import HandforestError, ModelError
 from handforest.model.archive import read_description
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model
+from handforest.model.registry import DEFAULTS, METHODS
 from handforest.support.files import StrPath, user_folder
 
 SUFFIX = ".hforest"
-SHIPPED = ("hands", "paper", "depth")
+SHIPPED = METHODS
 
 
 class ModelEntry(NamedTuple):
@@ -29,8 +30,8 @@ def shipped_folder() -> Path:
     return Path(str(resources.files("handforest_models")))
 
 
-def default_model(kind: str) -> str:
-    return "depth" if kind == "depth" else "hands"
+def default_model(kind: Kind) -> str:
+    return DEFAULTS[kind]
 
 
 def user_model_path(name: str) -> Path:

@@ -1,15 +1,11 @@
 """Label one region: channels, forest and fusion, at each scale of the pyramid."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from handforest.data.boxes import Box
 from handforest.data.labels import Part
 from handforest.data.settings import Settings
 from handforest.features.resample import Size, scale_size
@@ -19,17 +15,9 @@ from handforest.forest.strips import patch_centres
 from handforest.forest.trees import Forest
 from handforest.forest.votes import count_votes, elect_parts, pool_votes
 from handforest.model.method import Region
+from handforest.results.tile import Tile
+from handforest.support.later import Later
 from handforest.threads import thread_map
-
-
-@dataclass(frozen=True, eq=False)
-class Tile:
-    """The forest's answer for one region, still at the working size."""
-
-    box: Box
-    probability: np.ndarray  # (h, w) uint8
-    parts: Callable[[], np.ndarray]  # gives (h, w) uint8: each pixel's part if it is hand; a mask needs none
-    allowed: np.ndarray | None = None  # as in `Region`
 
 
 class Stopwatch:
@@ -85,9 +73,9 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
     probability = average_scales([level.probability for level in levels])
     if region.cleans:
         cleaned, parts = region.clean(probability, find_parts(), settings.threshold)
-        tile = Tile(region.box, cleaned, lambda: parts, region.allowed)
+        tile = Tile(region.box, cleaned, Later.of(parts), region.sighting)
     else:
-        tile = Tile(region.box, probability, cache(find_parts), region.allowed)
+        tile = Tile(region.box, probability, Later(find_parts), region.sighting)
     watch.lap("fuse", start)
     return tile
 

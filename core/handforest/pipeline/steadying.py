@@ -1,114 +1,128 @@
-"""Steadiness over time: average a pixel's last few results for as long as the picture around it stood still.
+"""Steadiness over time: average each hand's last few tiles for as long as the picture there stood still.
 
-Only unaveraged results are kept, so a frame depends on `HISTORY` earlier frames and no more.
+Only unaveraged tiles are kept, so a frame depends on `HISTORY` earlier frames and no more.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numba import njit
 
-from handforest.data.boxes import Box, merged
-from handforest.data.labels import Part
-from handforest.data.segmentation import Segmentation
+from handforest.data.boxes import Box
 from handforest.features.resample import resize_labels, scale_size
-from handforest.pipeline.predict import Tile
+from handforest.results.tile import Tile
+from handforest.support.later import Later
 
 HISTORY = 7
+_CELLS = 64  # along the frame's long side
 _CHANGE = 8  # levels of red, green or blue by which a cell must change to have moved
-_LEAST_STILL = 0.25  # share of the cells
-_MOST_LOSS = 1.5  # results are averaged at no less than the working size over this
-_PALM = int(Part.PALM)
+_LEAST_STILL = 0.25  # share of the frame's cells, and of a hand's
+_SAME_HAND = 0.4  # how near an earlier hand must be, in sizes
 
 
 class _Past(NamedTuple):
-    result: Segmentation
-    cells: np.ndarray  # the frame's colours
-    basis: np.ndarray  # those of the frame in which its hands were located
-    sizes: dict[tuple[int, int], Segmentation]  # the result at each shape that was asked for
-
-    def at(self, shape: tuple[int, int]) -> Segmentation:
-        if shape not in self.sizes:
-            self.sizes[shape] = self.result.resized(shape)
-        return self.sizes[shape]
+    shape: tuple[int, ...]
+    cells: np.ndarray
+    tiles: Sequence[Tile]
 
 
 class Steadier:
     def __init__(self) -> None:
         self._past: deque[_Past] = deque(maxlen=HISTORY)  # newest first
 
-    def steady(self, preview: np.ndarray, result: Segmentation, followed: bool = False) -> Segmentation:
-        """Take the next frame's `preview` and its own result, and return the result to show.
+    def keep(self, shape: tuple[int, ...], cells: np.ndarray, tiles: Sequence[Tile]) -> None:
+        """Remember a frame's own tiles, once they have been steadied."""
+        self._past.appendleft(_Past(shape, cells, tiles))
 
-        A result that `followed` the last frame's hands knows of no new one. It counts later only where
-        the frame that they were located in was the same too.
-        """
-        cells = _cell_colours(preview)
-        now = _Past(result, cells, self._past[0].basis if followed else cells, {})
-        past = list(takewhile(lambda old: old.result.shape == result.shape, self._past))
-        self._past.appendleft(now)
-        if not (tiles := result.tiles or [tile for old in past for tile in old.result.tiles]):
-            return result
-        shape, frame = _shape_for(tiles, result.shape), Box(0, 0, *result.shape[::-1])
-        ages, earlier = _still_for(cells, now.at(shape).levels, past)
-        if not earlier:
-            return result
-        results, ages = [each.at(shape) for each in (now, *earlier)], resize_labels(ages, shape[::-1])
-        boxes = merged({box: None for each in results for box in each.regions})
-        tiles = [Tile(box.mapped(shape, frame), *_average(results, ages, box)) for box in boxes]
-        return Segmentation(result.shape, tiles, result.settings, result.timings, result.regions)
+    def forget(self) -> None:
+        self._past.clear()
 
-
-def _still_for(cells: np.ndarray, levels: np.ndarray, past: list[_Past]) -> tuple[np.ndarray, list[_Past]]:
-    """For how many frames each cell and its neighbours have been as now, and those frames."""
-    ages, still, earlier = np.zeros(cells.shape[:2], np.uint8), np.ones(cells.shape[:2], bool), []
-    hands = resize_labels(levels, cells.shape[1::-1]) > 127
-    for old in past:
-        _clear_moved(cells.ravel(), old.cells.ravel(), old.basis.ravel(), still)
-        if np.count_nonzero(still) < _LEAST_STILL * still.size:
-            break  # the camera moved, or the video was cut
-        if np.count_nonzero(still & hands) < _LEAST_STILL * np.count_nonzero(hands):
-            break  # the hands are moving, so the work would gain little
-        ages += still
-        earlier.append(old)
-    return ages, earlier
+    def steadying(self, shape: tuple[int, ...], cells: np.ndarray) -> Callable[[Tile], Tile]:
+        """What steadies each tile of the next frame, whose `cell_colours` these are. Threads may share it."""
+        ages, still, earlier = np.zeros(cells.shape[:2], np.uint8), np.ones(cells.shape[:2], bool), []
+        for old in self._past:
+            if old.shape != shape:
+                break
+            _clear_moved(cells.ravel(), old.cells.ravel(), still)
+            if np.count_nonzero(still) < _LEAST_STILL * still.size:
+                break  # the camera moved, or the video was cut
+            ages += still
+            earlier.append(old.tiles)
+        return lambda tile: _steadied(tile, earlier, ages, shape) if earlier else tile
 
 
-def _cell_colours(preview: np.ndarray) -> np.ndarray:
-    """The means of 4x4 pixels, which hold little sensor noise. Halving is much faster than any other mean."""
-    return cv2.resize(cv2.resize(preview, None, fx=0.5, fy=0.5), None, fx=0.5, fy=0.5)
+def cell_colours(rgb: np.ndarray) -> np.ndarray:
+    """The means of 4x4 samples, which hold little sensor noise. Halving is the fastest mean."""
+    height, width = rgb.shape[:2]
+    samples = cv2.resize(rgb, scale_size((width, height), 4 * _CELLS / max(width, height), 4))
+    return cv2.resize(cv2.resize(samples, None, fx=0.5, fy=0.5), None, fx=0.5, fy=0.5)
 
 
-def _shape_for(tiles: Sequence[Tile], shape: tuple[int, int]) -> tuple[int, int]:
-    """The frame's shape, halved for as long as the finest of the tiles keeps its detail."""
-    most = _MOST_LOSS * min(tile.box.width / tile.probability.shape[1] for tile in tiles)
-    return scale_size(shape, 0.5 ** max(0, int(most).bit_length() - 1))
+def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape: tuple[int, ...]) -> Tile:
+    """`ages` says for how many frames each cell of the frame, and its neighbours, have been as now."""
+    size = tile.probability.shape[1], tile.probability.shape[0]
+    ages = _moved(ages, Box(0, 0, shape[1], shape[0]), tile.box, size, cv2.INTER_NEAREST)
+    on_hand = np.sort(ages[::4, ::4][tile.probability[::4, ::4] > 127])
+    n_frames = int(on_hand[int((1 - _LEAST_STILL) * len(on_hand))]) if len(on_hand) else len(earlier)
+    past = [old for tiles in earlier[:n_frames] if (old := _same(tile, tiles))]
+    if not past:  # it is moving, so the work would gain little
+        return tile
+    levels = np.array([tile.probability, *(_moved(old.probability, old.box, tile.box, size) for old in past)])
+
+    def vote() -> np.ndarray:
+        older = (_moved(old.parts(), old.box, tile.box, size, cv2.INTER_NEAREST) for old in past)
+        return _commonest(np.array([tile.parts(), *older]), levels, ages)
+
+    return replace(tile, probability=_mean(levels, ages), parts=Later(vote))
 
 
-def _average(
-    results: list[Segmentation], ages: np.ndarray, box: Box
-) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
-    """A tile's probability and parts in `box`. A pixel takes the newest result and `ages` more."""
-    sums, votes = np.zeros(box.size[::-1], np.uint16), np.zeros(box.size[::-1], np.uint32)
-    for age, result in enumerate(results):
-        _add(result.levels, result.possible_parts, ages, age, box.x, box.y, sums, votes)
-    levels, parts = np.empty((2, *sums.shape), np.uint8)
-    _settle(sums, votes, ages, box.x, box.y, levels, parts)
-    return levels, lambda: parts
+def _same(tile: Tile, tiles: Sequence[Tile]) -> Tile | None:
+    """The earlier tile of the same hand, or else one of about the same box."""
+
+    def distance(old: Tile) -> float:
+        if tile.sighting and old.sighting:
+            return math.dist(tile.sighting.palm, old.sighting.palm) / (_SAME_HAND * tile.sighting.size)
+        shared = tile.box.overlap(old.box)
+        return 0.7 * tile.box.area / shared.area if shared else math.inf
+
+    nearest = min(tiles, key=distance, default=None)
+    return nearest if nearest and distance(nearest) < 1 else None
+
+
+def _moved(
+    plane: np.ndarray,
+    old: Box,
+    new: Box,
+    size: tuple[int, int],
+    interpolation: int = cv2.INTER_LINEAR,
+) -> np.ndarray:
+    """A plane that spans one box of the frame, on `size` pixels that span another."""
+    if old == new:
+        return plane if plane.shape[::-1] == size else resize_labels(plane, size)
+    matrix = np.zeros((2, 3))
+    for axis in range(2):
+        step, density = new.size[axis] / size[axis], plane.shape[1 - axis] / old.size[axis]
+        matrix[axis, axis], matrix[axis, 2] = (
+            step * density,
+            (new[axis] + step / 2 - old[axis]) * density - 0.5,
+        )
+    return cv2.warpAffine(
+        plane, matrix, size, None, interpolation | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    )
 
 
 @njit(nogil=True, cache=True)
-def _clear_moved(cells: np.ndarray, first: np.ndarray, second: np.ndarray, still: np.ndarray) -> None:
-    """Clear `still` at and around each cell whose colour is not as in both the other flattened pictures."""
+def _clear_moved(cells: np.ndarray, old: np.ndarray, still: np.ndarray) -> None:
+    """Clear `still` at and around each cell whose colour is not as in the other flattened picture."""
     height, width = still.shape
     moved = np.empty(len(cells), np.uint8)
     for i in range(len(cells)):
-        level, least, most = cells[i], min(first[i], second[i]), max(first[i], second[i])
-        moved[i] = (level > least + _CHANGE) | (level + _CHANGE < most)
+        moved[i] = (cells[i] > old[i] + _CHANGE) | (cells[i] + _CHANGE < old[i])
     by_cell = moved.reshape(height, width, 3)
     for y in range(height):
         for x in range(width):
@@ -118,44 +132,33 @@ def _clear_moved(cells: np.ndarray, first: np.ndarray, second: np.ndarray, still
                         still[row, column] = False
 
 
-@njit(nogil=True, cache=True)
-def _add(
-    levels: np.ndarray,
-    parts: np.ndarray,
-    ages: np.ndarray,
-    age: int,
-    left: int,
-    top: int,
-    sums: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """Add one result where it is recent enough. Each uint32 of `votes` is a 4-bit counter for each label."""
-    for y in range(len(sums)):
-        level, part, limit = levels[top + y, left:], parts[top + y, left:], ages[top + y, left:]
-        total, tally = sums[y], votes[y]
-        for x in range(len(total)):
-            counts = limit[x] >= np.uint8(age)
-            total[x] += level[x] * counts
-            tally[x] += np.uint32(counts) << np.uint32((4 * part[x]) & 31)
-
-
 @njit(nogil=True, cache=True, error_model="numpy")
-def _settle(
-    sums: np.ndarray,
-    votes: np.ndarray,
-    ages: np.ndarray,
-    left: int,
-    top: int,
-    levels: np.ndarray,
-    parts: np.ndarray,
-) -> None:
-    """The mean level, and the part that was named most often."""
-    for y in range(len(sums)):
-        total, tally, age, level, part = sums[y], votes[y], ages[top + y, left:], levels[y], parts[y]
-        for x in range(len(total)):
-            level[x] = np.int32(np.float32(total[x]) / np.float32(age[x] + 1) + np.float32(0.5))
-            best = np.uint32(_PALM)  # the count above the label, so that one comparison ranks both
-            for label in range(1, 6):
-                count = np.uint32(tally[x] >> np.uint32(4 * label)) & np.uint32(15)
-                best = max(best, np.uint32(count * np.uint32(8) + np.uint32(label * (count > 0))))
-            part[x] = best & 7
+def _mean(levels: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """Over (n, h, w) `levels`, newest first. Each pixel takes the newest and `ages` more."""
+    limit, total, mean = ages.ravel(), np.zeros(ages.size, np.uint16), np.empty(ages.size, np.uint8)
+    for age in range(len(levels)):
+        level = levels[age].ravel()
+        for i in range(len(total)):
+            total[i] += level[i] * (limit[i] >= np.uint8(age))
+    for i in range(len(total)):
+        count = np.float32(min(limit[i] + 1, len(levels)))
+        mean[i] = np.int32(np.float32(total[i]) / count + np.float32(0.5))
+    return mean.reshape(ages.shape)
+
+
+@njit(nogil=True, cache=True)
+def _commonest(parts: np.ndarray, levels: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """As `_mean`, for the part that was named most often. Each uint32 is a 4-bit counter for each label."""
+    limit, votes, winners = ages.ravel(), np.zeros(ages.size, np.uint32), parts[0].ravel().copy()
+    for age in range(len(parts)):
+        part, level = parts[age].ravel(), levels[age].ravel()
+        for i in range(len(votes)):
+            counts = (limit[i] >= np.uint8(age)) & (level[i] > 0)
+            votes[i] += np.uint32(counts) << np.uint32((4 * part[i]) & 31)
+    for i in range(len(votes)):
+        best = np.uint32(winners[i])  # the count above the label, so that one comparison ranks both
+        for label in range(1, 6):
+            count = np.uint32(votes[i] >> np.uint32(4 * label)) & np.uint32(15)
+            best = max(best, np.uint32(count * np.uint32(8) + np.uint32(label * (count > 0))))
+        winners[i] = best & 7
+    return winners.reshape(ages.shape)

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from handforest.data.frames import Kind
+from handforest.data.images import is_image, list_images, open_image
 from handforest.errors import SourceError
 from handforest.sources.base import Source
 from handforest.sources.depth_files import is_depth
 from handforest.support.files import expand_home
-from handforest.support.images import is_image, list_images, open_image
 
-__all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "describe", "is_live", "open"]
+__all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "is_live", "name_of", "open"]
 
 Spec = int | str | Path
 DEMOS = ("demo", "demo:colour")
@@ -52,7 +52,7 @@ def open(
     if is_word and "://" in text:
         from handforest.sources.stream import Stream
 
-        return Stream(text, describe(text), timeout)
+        return Stream(text, name_of(text), timeout)
     path = expand_home(text)
     if is_live(spec):
         from handforest.sources.camera import Camera
@@ -87,7 +87,7 @@ def is_live(spec: Spec) -> bool:
     return spec not in DEMOS and not (os.path.isfile(path) or os.path.isdir(path))  # noqa: PTH112, PTH113
 
 
-def describe(spec: Spec) -> str:
+def name_of(spec: Spec) -> str:
     """`spec` for a message. A URL loses its password and its query, which may hold one."""
     text = str(spec)
     return re.sub(r"(?<=://).*@", "", text).partition("?")[0] if "://" in text else text

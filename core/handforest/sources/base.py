@@ -30,6 +30,7 @@ class Source(ABC):
         self.name = name  # for people: a title, never a password
         self._closed = False
         self._released = False
+        self._expected: int | None = 0  # the index of the next frame, if that is known
         self._busy = threading.Lock()
 
     def read(self) -> Frame | None:
@@ -39,7 +40,10 @@ class Source(ABC):
         """
         try:
             with self._busy:
-                return None if self._closed else self._read()
+                self._expected = None
+                frame = None if self._closed else self._read()
+                self._expected = frame.index + 1 if frame else None
+                return frame
         finally:
             self._release_if_closed()
 
@@ -50,9 +54,19 @@ class Source(ABC):
         try:
             with self._busy:
                 if not self._closed:
+                    self._expected = None
                     self._seek(min(max(index, 0), self.length))
         finally:
             self._release_if_closed()
+
+    def frame_at(self, index: int) -> Frame:
+        """Read one frame of a recorded source, which then goes on from the next."""
+        if index != self._expected:
+            self.seek(index)
+        frame = self.read()
+        if frame is None or frame.index != index:
+            raise SourceError(f"{self.name}: frame {index} is missing")
+        return frame
 
     def time_of(self, index: int) -> float:
         """The `Frame.time` of frame `index`, without reading it."""

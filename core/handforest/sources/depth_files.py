@@ -10,12 +10,13 @@ from PIL import Image
 from pydantic import Field
 
 from handforest.data.frames import Depth
+from handforest.data.images import open_image
 from handforest.errors import InputError, SourceError
 from handforest.support.files import atomic
-from handforest.support.images import open_image
 from handforest.support.schema import Schema, read_yaml
 
 CAMERA_FILE = "camera.yaml"
+COLOUR_FOLDER = "colour"  # beside `images/`: the aligned colour, under the same names
 Encoding = Literal["plain", "nyu"]
 
 

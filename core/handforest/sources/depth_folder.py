@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from handforest.data.frames import Frame
+from handforest.data.images import list_images
 from handforest.errors import SourceError
 from handforest.sources.base import Numbered
 from handforest.sources.depth_files import Encoding, camera_file, find_camera, read_depth
-from handforest.support.images import list_images
 
 
 class DepthFolder(Numbered):

@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from handforest.data.frames import Frame
+from handforest.data.images import list_images, read_image
 from handforest.errors import SourceError
 from handforest.sources.base import Numbered
-from handforest.support.images import list_images, read_image
 
 
 class Stills(Numbered):

@@ -89,13 +89,13 @@ class Person:
         return mesh.moved(turn(Y, yaw) @ turn(X, nod), (0, 0.065, 0))
 
     def limb(self, arm: Arm, rng: np.random.Generator) -> tuple[list[Mesh], np.ndarray]:
-        """The meshes of an arm, hand first, and its (5, 3) fingertips. `rng` folds the sleeve."""
+        """The meshes of an arm, hand first, and its (5, 4, 3) joints. `rng` folds the sleeve."""
         hand = build_hand(self.build, self.cell)
         placing = arm.palm * (-arm.side, 1, 1)  # a left hand is a mirrored right one
         along = unit(arm.wrist - arm.elbow)
         bent = placing.T @ along
         hinge = np.array([bent[2], 0, -bent[0]])
-        mesh, tips = hand.posed(arm.pose, turn(hinge, np.degrees(np.arccos(np.clip(bent[1], -1, 1)))))
+        mesh, joints = hand.posed(arm.pose, turn(hinge, np.degrees(np.arccos(np.clip(bent[1], -1, 1)))))
         meshes = [mesh.tinted(self.skin).moved(placing * self.size, arm.wrist)]
 
         def sleeve(start: np.ndarray, end: np.ndarray, radii: np.ndarray, label: int = 0) -> Mesh:
@@ -114,7 +114,7 @@ class Person:
             meshes.append(sleeve(shoulder, arm.elbow, upper))
             meshes.append(sleeve(arm.wrist - self.cuff * along, arm.elbow, lower, SLEEVE))
             meshes.append(ellipsoid(lower[-1] + self.slack, arm.elbow, self.shirt))
-        return meshes, tips @ placing.T * self.size + arm.wrist
+        return meshes, joints @ placing.T * self.size + arm.wrist
 
 
 @cache

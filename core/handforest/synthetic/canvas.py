@@ -34,6 +34,11 @@ class Light(NamedTuple):
     lamp: tuple[float, ...] = (0.66, 0.63, 0.58)  # RGB
     ambient: tuple[float, ...] = (0.44, 0.43, 0.45)
 
+    @classmethod
+    def random(cls, rng: np.random.Generator) -> "Light":
+        tint, direction = rng.uniform(0.92, 1.08, 3), tuple(rng.uniform((-1, -1, -1), (1, 0, -0.4)))
+        return cls(direction, tuple(tint * rng.uniform(0.45, 0.75)), tuple(tint * rng.uniform(0.35, 0.55)))
+
 
 @dataclass(frozen=True)
 class Canvas:
@@ -67,6 +72,11 @@ class Canvas:
                 colours = _shade(normals(points, faces), colours, light)
             _rasterise(points, faces, colours, labels, self.focal, self.nearness, self.rgb, self.marks)
         return self
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """The (N, 2) pixels at which (N, 3) points are drawn."""
+        seen = (points - self.camera.position) @ self.camera.rotation
+        return seen[:, :2] / seen[:, 2:] * self.focal + (np.array(self.marks.shape[::-1]) - 1) / 2
 
     def labels(self) -> np.ndarray:
         """(H, W) uint8 parts as a colour camera sees them: a sleeve is background."""

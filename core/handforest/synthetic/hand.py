@@ -46,10 +46,10 @@ class Hand(NamedTuple):
     girth: float  # of the forearm, against the average
 
     def posed(self, pose: Pose, forearm: np.ndarray) -> tuple[Mesh, np.ndarray]:
-        """The mesh and its (5, 3) fingertips, with the forearm turned by a rotation about the wrist."""
+        """The mesh and its moved `joints`, with the forearm turned by a rotation about the wrist."""
         rotations, offsets = np.tile(np.eye(3), (_N_BONES, 1, 1)), np.zeros((_N_BONES, 3))
         rotations[_FOREARM] = forearm
-        tips = np.empty((5, 3))
+        joints = np.empty_like(self.joints)
         for digit, (curls, close) in enumerate(zip(pose.curls, pose.closes, strict=True)):
             bends = [turn(_AXES[digit][:, 0], -curl) for curl in curls]
             sideways = turn(Z, close * _CLOSING[digit])
@@ -59,8 +59,10 @@ class Hand(NamedTuple):
                 rotation, offset = rotation @ bend, offset + rotation @ (joint - bend @ joint)
                 bone = _FIRST_DIGIT_BONE + 3 * digit + i
                 rotations[bone], offsets[bone] = rotation, offset
-            tips[digit] = rotation @ self.joints[digit, 3] + offset
-        return self.mesh._replace(vertices=_skin(self.mesh.vertices, self.weights, rotations, offsets)), tips
+                joints[digit, i] = rotation @ joint + offset
+            joints[digit, 3] = rotation @ self.joints[digit, 3] + offset
+        vertices = _skin(self.mesh.vertices, self.weights, rotations, offsets)
+        return self.mesh._replace(vertices=vertices), joints
 
 
 @cache

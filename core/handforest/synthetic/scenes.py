@@ -40,10 +40,8 @@ def colour_example(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A random scene in a random light, and its labels."""
     rng = np.random.default_rng(seed)
-    scene, tint = random_scene(rng, farthest=0.9), rng.uniform(0.92, 1.08, 3)
-    direction = tuple(rng.uniform((-1, -1, -1), (1, 0, -0.4)))
-    light = Light(direction, tuple(tint * rng.uniform(0.45, 0.75)), tuple(tint * rng.uniform(0.35, 0.55)))
-    canvas = Canvas.blank(scene.camera, size, light).draw(scene.meshes)
+    scene = random_scene(rng, farthest=0.9)
+    canvas = Canvas.blank(scene.camera, size, Light.random(rng)).draw(scene.meshes)
     return photograph(canvas, rng), canvas.labels()
 
 
@@ -75,8 +73,8 @@ def random_scene(rng: np.random.Generator, focal: float | None = None, farthest:
     meshes, lowest = person.trunk(rng), 0.0
     for arm, busy in zip(arms, (True, other != "portrait"), strict=True):
         holds = rng.random() < (0.55 if at_table else 0.12)
-        limb, tips = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
-        held = [props.held_thing(tips, arm.wrist, rng)] if holds else []
+        limb, joints = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
+        held = [props.held_thing(joints[:, 3], arm.wrist, rng)] if holds else []
         meshes += limb + held
         if busy:
             lowest = min(lowest, *(mesh.vertices[:, 1].min() for mesh in [limb[0], *held]))

@@ -1,65 +1,77 @@
-"""Teach a colour model: a head for its locator, if it has one, and new trees for its forest."""
+"""What teaching any colour model takes: varied copies of the user's frames, and new trees for its forest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from handforest.data.labels import Part, is_hand
+from handforest.data.frames import Frame
+from handforest.data.labels import LabelledHand, Part, is_hand
+from handforest.datasets.owners import guess_hands, owners_of
 from handforest.datasets.samples import Sample
 from handforest.features.resample import resize, resize_labels, scale_size
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.patches import Example, Patches, draw_weighted, gather
 from handforest.forest.route import margin_for
-from handforest.forest.trees import MAX_VOTES, Forest, join
-from handforest.methods.hands.method import Located
-from handforest.methods.hands.teaching import teach_locator
+from handforest.forest.trees import MAX_VOTES, join
 from handforest.model.model import Model
 from handforest.pipeline.predict import Stopwatch, label_region
 from handforest.pipeline.segmenter import Segmenter
+from handforest.results.segmentation import Segmentation
 from handforest.support.progress import Progress
 from handforest.teaching.strokes import complete_labels
 from handforest.threads import thread_map
-from handforest.training.augment import Augmentation, augment
+from handforest.training.augment import Augmentation, Labelled, augment
 from handforest.training.trees import draw_frames, grow_forest
 
 _LONG_SIDE = 960  # larger frames are shrunk first: no model sees more detail than this
 _N_FRAMES = 160  # varied copies of the user's frames; more only if there are more frames
 _MAX_FRAMES = 400
 _VARIATION = Augmentation(rotation=25, zoom=1.35, exposure=1.3, tint=1.04)
+_LEAST_MISSED = 0.1  # of the labelled pixels; a smaller piece is no hand of its own
 _N_TREES = 4
 _PATCHES = 80_000
 
 
-def teach_colour(model: Model, samples: list[Sample], progress: Progress) -> Model:
-    rng = np.random.default_rng(0)
-    originals = thread_map(
-        partial(_read, Segmenter(model)), draw_frames(samples, min(len(samples), _MAX_FRAMES), rng)
-    )
-    count = max(_N_FRAMES, len(originals))
-    frames = [augment(*frame, _VARIATION, rng) for frame in draw_frames(originals, count, rng)]
-    if isinstance(model.method, Located):
-        model = replace(model, method=teach_locator(model.method, frames, rng, progress))
-    return replace(model, forest=_with_new_trees(model, frames, progress))
+def varied_frames(model: Model, samples: Sequence[Sample], rng: np.random.Generator) -> list[Labelled]:
+    """With the model's own answer wherever the user gave no label."""
+    chosen = draw_frames(samples, min(len(samples), _MAX_FRAMES), rng)
+    originals = thread_map(partial(_read, Segmenter(model)), chosen)
+    return [
+        augment(frame, _VARIATION, rng) for frame in draw_frames(originals, max(_N_FRAMES, len(chosen)), rng)
+    ]
 
 
-def _read(segment: Segmenter, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    rgb, labels = sample.read_colour()
+def _read(segment: Segmenter, sample: Sample) -> Labelled:
+    rgb, labels, owners = Labelled.read(sample)
     size = scale_size((rgb.shape[1], rgb.shape[0]), min(1, _LONG_SIDE / max(labels.shape)))
-    rgb = resize(rgb, size)
-    return rgb, complete_labels(rgb, resize_labels(labels, size), segment(rgb).parts)
+    rgb, labels, owners = resize(rgb, size), resize_labels(labels, size), resize_labels(owners, size)
+    result = segment(rgb)
+    labels = complete_labels(rgb, labels, result.parts)
+    return Labelled(rgb, labels, owners if owners.any() else _owners(labels, result))
 
 
-def _with_new_trees(model: Model, frames: list[tuple[np.ndarray, np.ndarray]], progress: Progress) -> Forest:
-    """New trees join some of the old. With no locator to find the hand, the new must be able to outvote."""
+def _owners(labels: np.ndarray, result: Segmentation) -> np.ndarray:
+    """The hands as the model tells them apart, and one more for each piece of the labels that it missed."""
+    marked = is_hand(labels)
+    hands = [LabelledHand(hand.mask & marked) for hand in result.hands if hand.sighting]
+    missed = guess_hands(labels * (owners_of(labels, hands) == 0))
+    least = _LEAST_MISSED * np.count_nonzero(marked)
+    owners = owners_of(labels, [*hands, *(hand for hand in missed if np.count_nonzero(hand.mask) > least)])
+    return owners * ((labels != int(Part.HAND)) | (result.parts != int(Part.FOREARM)))
+
+
+def with_new_trees(model: Model, frames: list[Labelled], kept: float, progress: Progress) -> Model:
+    """New trees join some of the old, of which there stay `kept` for each new one."""
     old = model.forest
     regions = [
-        lesson for lessons in thread_map(lambda frame: _lessons(model, *frame), frames) for lesson in lessons
+        lesson for lessons in thread_map(lambda frame: _lessons(model, frame), frames) for lesson in lessons
     ]
     if not regions:
-        return old
+        return model
     n_new = min(_N_TREES, MAX_VOTES // old.patch_size**2 // 2)
-    n_kept = n_new if isinstance(model.method, Located) else n_new // 2
+    n_kept = max(1, int(kept * n_new))
     recipe = ForestRecipe(
         trees=n_new,
         patch_size=old.patch_size,
@@ -81,18 +93,16 @@ def _with_new_trees(model: Model, frames: list[tuple[np.ndarray, np.ndarray]], p
         return gather(examples, old.patch_size, old.shrink, old.reach)
 
     new = grow_forest(patches, old.probes, recipe, 0, progress=progress)
-    return join([old.with_trees(slice(None, None, -(-len(old.roots) // n_kept))), new])
+    return replace(model, forest=join([old.with_trees(slice(None, None, -(-len(old.roots) // n_kept))), new]))
 
 
-def _lessons(
-    model: Model, rgb: np.ndarray, labels: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _lessons(model: Model, frame: Labelled) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each region's stack, its labels, with any unnamed parts named by the model, and their weights."""
     forest, lessons = model.forest, []
-    for region in model.method.regions(rgb, model.defaults):
+    for region in model.method.regions(Frame(0, 0.0, frame.rgb), model.defaults):
         size = scale_size(region.size, 1, forest.shrink)
         tile = label_region(forest, region, model.defaults.model_copy(update={"scales": (1.0,)}), Stopwatch())
-        filled = resize_labels(labels[region.box.slices], size)
+        filled = resize_labels(frame.parts_for(region), size)
         filled = np.where(filled == int(Part.HAND), tile.parts(), filled)
         weights = np.where(is_hand(filled) | (tile.probability > 8), 1, 0.2) * (filled != int(Part.UNKNOWN))
         lessons.append((region.stack(size, forest.shrink, margin_for(forest.reach)), filled, weights))

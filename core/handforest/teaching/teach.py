@@ -5,13 +5,11 @@ from pathlib import Path
 from handforest.data.labels import Part
 from handforest.datasets.samples import check_samples, list_samples
 from handforest.errors import InputError, ModelError
-from handforest.methods.depth.teaching import teach_depth
 from handforest.model.file import write_model
 from handforest.model.model import Model
 from handforest.model.store import SHIPPED, check_target, default_model, load_model
 from handforest.support.files import StrPath
 from handforest.support.progress import Progress, silent
-from handforest.teaching.colour import teach_colour
 
 
 def teach(
@@ -27,10 +25,10 @@ def teach(
     check_target(target)
     samples = list_samples(Path(dataset))
     base = model if isinstance(model, Model) else load_model(model or default_model(samples[0].kind))
-    if base.kind != samples[0].kind:
+    if not all(base.needs <= sample.holds for sample in samples):
         raise ModelError(f"the model '{base.name}' reads {base.kind}, but {dataset} holds {samples[0].kind}")
     if check_samples(samples, progress) == {Part.UNKNOWN}:
         raise InputError(f"{dataset}: every pixel is unknown, so there is nothing to learn: paint some first")
-    taught = (teach_depth if base.kind == "depth" else teach_colour)(base, samples, progress)
+    taught = base.method.teach(base, samples, progress)
     write_model(target, taught)
     return load_model(target)

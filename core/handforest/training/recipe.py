@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from handforest.data.frames import Kind
 from handforest.data.settings import Settings
 from handforest.datasets.samples import Sample
 from handforest.forest.grow import ForestRecipe
@@ -17,7 +16,7 @@ from handforest.support.schema import Schema
 
 
 @dataclass(frozen=True)
-class Job:
+class Work:
     samples: list[Sample]  # of the recipe's `sets`, already checked
     data: Path  # the folder that the recipe's paths start from
     checkpoints: Path  # a folder for this recipe, these samples and this locator alone
@@ -29,8 +28,6 @@ class Job:
 class Recipe(Schema):
     """A subclass for each method adds its own keys, and trains."""
 
-    kind: ClassVar[Kind]
-
     method: str
     sets: tuple[str, ...] = Field(min_length=1)  # dataset folders
     only: Literal["thumb", "finger", "palm", "forearm"] | None = None  # train this part against all else
@@ -38,5 +35,5 @@ class Recipe(Schema):
     forest: ForestRecipe = Field(default_factory=ForestRecipe)
     defaults: Settings = Field(default_factory=Settings)
 
-    def train(self, job: Job) -> tuple[Method, Forest]:
+    def train(self, work: Work) -> tuple[Method, Forest]:
         raise NotImplementedError

@@ -9,18 +9,14 @@ from typing import Any
 from handforest.data.labels import Part
 from handforest.datasets.samples import Sample, check_samples, list_samples
 from handforest.errors import InputError
-from handforest.methods.depth.training.recipe import DepthRecipe
-from handforest.methods.hands.training.recipe import HandsRecipe
-from handforest.methods.paper.training import PaperRecipe
 from handforest.model.file import write_model
 from handforest.model.model import Model
+from handforest.model.registry import METHODS, method_named
 from handforest.model.store import SUFFIX, check_target, load_model, model_path
 from handforest.support.files import StrPath, data_folder
 from handforest.support.progress import Progress, silent
 from handforest.support.schema import read_yaml
-from handforest.training.recipe import Job, Recipe
-
-RECIPES: dict[str, type[Recipe]] = {"hands": HandsRecipe, "paper": PaperRecipe, "depth": DepthRecipe}
+from handforest.training.recipe import Recipe, Work
 
 
 def train(
@@ -47,9 +43,9 @@ def parse_recipe(values: Any, where: object) -> Recipe:
     if not isinstance(values, dict):
         raise InputError(f"{where}: a recipe is a list of keys and values, such as 'method: paper'")
     method = values.get("method", "paper")
-    if not isinstance(method, str) or method not in RECIPES:
-        raise InputError(f"{where}: method must be one of {', '.join(RECIPES)}, not {method!r}")
-    return RECIPES[method].check({"method": method} | values, where)
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"{where}: method must be one of {', '.join(METHODS)}, not {method!r}")
+    return method_named(method).recipe().check({"method": method} | values, where)
 
 
 def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
@@ -72,7 +68,7 @@ def train_recipe(
     checkpoints = all_checkpoints / fingerprint(recipe, data, locator)
     checkpoints.mkdir(parents=True, exist_ok=True)
     method, forest = recipe.train(
-        Job(samples, data, checkpoints, all_checkpoints, progress, str(locator) if locator else None)
+        Work(samples, data, checkpoints, all_checkpoints, progress, str(locator) if locator else None)
     )
     defaults = recipe.defaults.model_copy(update={"stride": min(recipe.defaults.stride, forest.patch_size)})
     write_model(out, Model(method, forest, defaults, recipe.model_dump(mode="json")))
@@ -85,12 +81,13 @@ def train_recipe(
 def _list_sets(recipe: Recipe, data: Path) -> list[Sample]:
     samples = []
     for name in recipe.sets:
-        samples += list_samples(data / name, recipe.only)
-        if samples[-1].kind != recipe.kind:
+        listed = list_samples(data / name, recipe.only)
+        for kind in sorted(set().union(*(method_named(recipe.method).needs - each.holds for each in listed))):
             raise InputError(
-                f"{data / name} is a {samples[-1].kind} dataset, but the method {recipe.method} "
-                f"reads {recipe.kind} (a depth dataset has a camera.yaml)"
+                f"{data / name} is a {listed[0].kind} dataset, but the method {recipe.method} "
+                f"reads {kind} (a depth dataset has a camera.yaml)"
             )
+        samples += listed
     return samples
 
 
@@ -102,4 +99,5 @@ def fingerprint(recipe: Recipe, data: Path, locator: StrPath | None) -> str:
     for sample in _list_sets(recipe, data):
         digest.update(sample.image_path.read_bytes())
         digest.update(sample.labels_path.read_bytes())
+        digest.update(repr(sample.annotations).encode())
     return digest.hexdigest()[:16]

@@ -3,7 +3,7 @@ import pytest
 
 from handforest.data.labels import Part
 from handforest.errors import ModelError
-from handforest.methods.depth.check import FIGURES, Check, describe
+from handforest.methods.depth.check import FIGURES, Check, blob_figures
 from handforest.methods.depth.sampling import OUTSIDE
 from handforest.methods.depth.training.check import fit_check
 from handforest.model.store import load_model
@@ -20,10 +20,10 @@ def figures_of(zoom=1, mirrored=False):
     )
     levels = (parts > 0) * np.uint8(204)
     maps = millimetres, parts > 0, levels, np.dstack([levels] * 3), levels, parts
-    return dict(zip(FIGURES, describe(*maps, 127, (5000.0, 1.0, 0.0)), strict=True))
+    return dict(zip(FIGURES, blob_figures(*maps, 127, (5000.0, 1.0, 0.0)), strict=True))
 
 
-def test_the_figures_describe_the_blob():
+def test_the_figures_blob_figures_the_blob():
     expected = {"hand: size": 0.25, "hand: sureness": 0.8, "thumb: size": 0, "forearm: along": 0.25}
     expected |= {"border: forearm": 4 / 32, "border: out of view": 8 / 32, "border: open": 20 / 32}
     figures = figures_of()

@@ -109,7 +109,7 @@ def test_a_finder_that_would_read_outside_its_channels_is_refused():
         DepthMethod.load(options, arrays | {"finder/shrink": np.array([1], np.int32)})
 
 
-@pytest.mark.parametrize(("name", "f", "parts"), [("graz", 90, 70), ("sr305", 90, 70), ("dexycb", 70, 0)])
+@pytest.mark.parametrize(("name", "f", "parts"), [("graz", 90, 70), ("sr305", 90, 70), ("dexycb", 70, 55)])
 def test_accuracy_on_real_frames(data, name, f, parts):
     (scores,) = handforest.evaluate(data / "depth" / "val" / name, "depth")
     assert scores.f >= f and scores.part_accuracy >= parts

@@ -39,7 +39,7 @@ def test_a_model_learns_from_the_users_own_depth(own, tmp_path):
 
 def test_scenes_alone_need_no_data_and_give_the_same_model_each_time(tmp_path):
     first, second = (train(tmp_path, None, "depth", scenes=12, check_scenes=20) for _ in range(2))
-    assert first.digest == second.digest and first.method.check.hidden.any()
+    assert first.digest == second.digest and first.method.check.network.hidden.any()
     assert train(tmp_path, scenes=12).digest == train(tmp_path, scenes=12).digest
 
 

@@ -13,7 +13,7 @@ from handforest.data.labels import is_hand
 from handforest.datasets.samples import list_samples
 from handforest.errors import ModelError
 from handforest.evaluation.scores import f_score
-from handforest.methods.hands.method import hand_boxes
+from handforest.methods.hands.plain import hand_boxes
 from handforest.model.archive import read_archive, write_archive
 from handforest.model.store import load_model
 
@@ -44,7 +44,7 @@ def test_a_frame_with_no_hand_gives_an_empty_mask(level):
 
 @pytest.fixture(scope="module")
 def close_up(data):
-    return list_samples(data / "colour/val/new-cmu")[3].read()
+    return list_samples(data / "colour/val/new-cmu")[3].read_colour()
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -61,14 +61,14 @@ def test_any_rotation_and_resolution(close_up, turns, height):
 def test_any_number_of_hands(close_up):
     rgb, labels = np.tile(close_up[0], (2, 3, 1)), np.tile(close_up[1], (2, 3))
     result = Segmenter()(rgb)
-    assert len(result.hands) >= 6
+    assert len(result.hands) == 6
     assert f_score(result.mask, is_hand(labels), labels != 255) > 80
 
 
 def test_most_distant_hands_are_found(data):
     found = []
     for sample in list_samples(data / "colour/val/webcam")[::4]:
-        rgb, labels = sample.read()
+        rgb, labels = sample.read_colour()
         hand = np.isin(labels, (1, 2, 3)).astype(np.uint8)
         if cv2.connectedComponents(hand)[0] == 2:
             scale = 720 / 16 / max(cv2.boundingRect(hand)[2:])
@@ -101,6 +101,7 @@ def test_boxes_span_faint_cells_around_a_peak_and_merge_where_that_is_cheaper():
     ("name", "change", "cause"),
     [
         ("locator.onnx", lambda array: array[:1000], "locator does not load"),
+        ("reader.onnx", lambda array: array[:1000], "reader does not load"),
         ("memory", lambda array: array[:, 1:], "memory"),
         ("head/hidden", lambda _: np.zeros((3, 3), np.float32), "head is misshapen"),
     ],

@@ -74,6 +74,8 @@ def _viewing(commands: Commands, window: QWidget, session: Session) -> None:
         enabled=lambda: (first := session.player.first) and first.depth and first.rgb is not None,
         checked=lambda: preferences.now.style.on_depth,
     )
+    add("scenery", lambda: prompts.choose_background(window, session))
+    add("backdrop", lambda: prompts.choose_backdrop(window, session))
     add("mirror", lambda on: preferences.set(mirror=on), checked=lambda: preferences.now.mirror)
     add(
         "compare",

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt5.QtWidgets import QInputDialog, QWidget
+from PyQt5.QtGui import QColor
+from PyQt5.QtWidgets import QColorDialog, QInputDialog, QWidget
 
+from handforest.data.images import IMAGE_SUFFIXES
+from handforest.drawing.backgrounds import parse_background
 from handforest.sources import RECORDING_SUFFIXES
-from handforest.support.images import IMAGE_SUFFIXES
 from handforest.support.progress import Progress
 from handforest_app.window.dialogs.common import ask_file, ask_folder, show_folder
 from handforest_app.window.dialogs.depth import DepthDialog
@@ -43,6 +45,22 @@ def go_to(window: QWidget, session: Session) -> None:
     )
     if accepted:
         player.seek(index)
+
+
+def choose_background(window: QWidget, session: Session) -> None:
+    from handforest.sources.video import VIDEO_SUFFIXES
+
+    suffixes = {*VIDEO_SUFFIXES, *IMAGE_SUFFIXES}
+    if path := ask_file(window, "Background", _last_folder(session), "Images and videos", suffixes):
+        session.preferences.set_style(view="cutout", **parse_background(str(path)))
+
+
+def choose_backdrop(window: QWidget, session: Session) -> None:
+    colour = QColorDialog.getColor(
+        QColor(*session.preferences.now.style.backdrop), window, "Background colour"
+    )
+    if colour.isValid():
+        session.preferences.set_style(view="cutout", backdrop=colour.getRgb()[:3], background="")
 
 
 def choose_captures(window: QWidget, session: Session) -> None:

@@ -12,10 +12,13 @@ import numpy as np
 from handforest.data.frames import Frame
 from handforest.views import Style, render
 from handforest_app.window.state.layers import Layers, draw
+from handforest_app.window.state.rereader import Rereader
 
 if TYPE_CHECKING:
-    from handforest.data.segmentation import Segmentation
+    from handforest.model.model import Model
+    from handforest.pipeline.replay import Replay
     from handforest.pipeline.segmenter import Segmenter
+    from handforest.results.segmentation import Segmentation
 
 PATIENCE_SECONDS = 0.1  # how long the picture waits for its overlay while something compiles
 next_serial = itertools.count().__next__
@@ -29,6 +32,7 @@ class Shot:
     run: object = None  # shots that follow each other in one sequence share this; None for a lone still
     playing: bool = False
     in_source: bool = True  # whether the frame's index is a position in the open source
+    earlier: Rereader | None = None  # if that is a recorded sequence
     at: float = field(default_factory=time.perf_counter)
     serial: int = field(default_factory=next_serial)
 
@@ -40,6 +44,7 @@ class Setup:
     segmenters: tuple["Segmenter", ...] = ()
     style: Style = field(default_factory=Style)
     layers: Layers = field(default_factory=Layers)
+    mirror: bool = False  # whether the picture will be flipped
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,23 +62,37 @@ class Picture:
     timings: dict[str, float] = field(default_factory=dict)  # seconds in each stage
 
 
-def fits(kind: str, frame: Frame) -> bool:
-    """Whether a model of `kind` can read `frame`."""
-    return (frame.depth if kind == "depth" else frame.rgb) is not None
+def fits(model: "Model", frame: Frame) -> bool:
+    return model.needs <= frame.holds
 
 
 class _Lane:
     """One segmenter's place in a sequence, and its last result."""
 
     def __init__(self, segmenter: "Segmenter", run: object) -> None:
-        self.run = run
-        self._segment = segmenter if run is None else segmenter.follow().push
+        from handforest.pipeline.stream import Stream
+        from handforest.pipeline.tracking import Tracker
+
+        self.run, self._segmenter, self._tracker = run, segmenter, Tracker()
+        self._stream = Stream(segmenter, self._tracker)
+        self._replay: Replay | None = None
         self._last: tuple[Shot, Segmentation] | None = None
 
     def result(self, shot: Shot) -> "Segmentation":
         if self._last is None or self._last[0] is not shot:
-            self._last = shot, self._segment(shot.frame)
+            self._last = shot, self._label(shot)
         return self._last[1]
+
+    def _label(self, shot: Shot) -> "Segmentation":
+        """A frame that stays on screen gets the labels that an export would give it."""
+        if self.run is None:
+            return self._segmenter(shot.frame)
+        if shot.playing or not shot.earlier:
+            return self._stream.push(shot.frame)
+        self._replay = self._replay or self._segmenter.replay(shot.earlier)
+        result = self._replay.label(shot.frame.index, shot.frame)[1]
+        result.hands = self._tracker.assign(result.hands, shot.frame.time)
+        return result
 
 
 class Inference(threading.Thread):
@@ -140,7 +159,7 @@ class Inference(threading.Thread):
                 self._publish(picture)
 
     def _process(self, shot: Shot, setup: Setup) -> Picture:
-        segmenters = [each for each in setup.segmenters if fits(each.model.kind, shot.frame)]
+        segmenters = [each for each in setup.segmenters if fits(each.model, shot.frame)]
         if not segmenters:
             self._warm, self._lanes = False, {}
             return _bare(shot, setup)
@@ -150,7 +169,7 @@ class Inference(threading.Thread):
         results = [self._lanes[each].result(shot) for each in segmenters]
         start = time.perf_counter()
         panes = tuple(
-            Pane(draw(shot.frame, each, result, setup.style, setup.layers), each, result)
+            Pane(draw(shot.frame, each, result, setup.style, setup.layers, setup.mirror), each, result)
             for each, result in zip(segmenters, results, strict=True)
         )
         self._warm = True

@@ -10,8 +10,8 @@ from handforest import views
 from handforest.data.frames import Frame
 
 if TYPE_CHECKING:
-    from handforest.data.segmentation import Segmentation
     from handforest.pipeline.segmenter import Segmenter
+    from handforest.results.segmentation import Segmentation
 
 UNCERTAINTY = "Uncertainty"
 REGION_COLOUR = (240, 228, 66)
@@ -25,11 +25,16 @@ class Layers:
 
 
 def draw(
-    frame: Frame, segmenter: "Segmenter", result: "Segmentation", style: views.Style, layers: Layers
+    frame: Frame,
+    segmenter: "Segmenter",
+    result: "Segmentation",
+    style: views.Style,
+    layers: Layers,
+    mirror: bool,
 ) -> np.ndarray:
     rgb = _inside(frame, segmenter, result, style, layers.instead) if layers.instead else None
     if rgb is None:
-        rgb = views.render(frame, result, style)
+        rgb = views.render(frame, result, style, mirror)
     if layers.regions:
         for box in result.regions:
             cv2.rectangle(rgb, [round(side) for side in box], REGION_COLOUR, 1 + max(rgb.shape) // 800)

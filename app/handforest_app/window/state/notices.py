@@ -33,7 +33,7 @@ class Notices:
             self.changed.emit()
 
     def fail(self, topic: str, error: BaseException) -> None:
-        self.show(topic, describe(error), "error")
+        self.show(topic, complaint(error), "error")
 
     def clear(self, topic: str) -> None:
         if self.current.pop(topic, None):
@@ -47,7 +47,7 @@ class Notices:
         self.withdraw(*(notice for notice in self.current.values() if notice.level != "waiting"))
 
 
-def describe(error: BaseException) -> str:
+def complaint(error: BaseException) -> str:
     """One line for the user. A fault of the program also goes to standard error in full."""
     if isinstance(error, HandforestError | OSError):
         return str(error)

@@ -1,17 +1,21 @@
 """The open source, and where in it we are."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from handforest import sources
 from handforest.data.frames import Frame
 from handforest.sources import Source, Spec
 from handforest_app.window.state.capture import Capture, plays_at_once
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Shot
 from handforest_app.window.state.jobs import Jobs
-from handforest_app.window.state.notices import Notices, describe
+from handforest_app.window.state.notices import Notices, complaint
 from handforest_app.window.state.preferences import Preferences
+from handforest_app.window.state.rereader import Rereader
 from handforest_app.window.state.screen import Screen
 
 MAX_RECENT = 8
@@ -36,6 +40,7 @@ class Player:
         self._preferences = preferences
         self._screen = screen
         self._capture: Capture | None = None
+        self._earlier: Rereader | None = None
         preferences.changed.connect(self._apply_preferences)
         screen.changed.connect(self._follow_screen)
 
@@ -48,8 +53,9 @@ class Player:
         before = self._capture if spec == self.spec else None
         self.close()
         self.spec, self.options = spec, options
+        self._earlier = Rereader(partial(sources.open, spec, **options))
         wishes = {"resolution": self._preferences.now.resolution, **options}
-        self._capture = Capture(spec, wishes, listener := _Listener(self))
+        self._capture = Capture(spec, wishes, listener := _Listener(self, self._earlier))
         listener.capture, self._capture.after = self._capture, before
         self._apply_preferences()
         self._jobs.adopt(self._capture)
@@ -58,7 +64,9 @@ class Player:
     def close(self) -> None:
         if self._capture:
             self._capture.stop()
-        self._capture = self.spec = self.source = self.first = None
+        if self._earlier:
+            self._earlier.close()
+        self._capture = self._earlier = self.spec = self.source = self.first = None
         self.playing, self.position, self.seeking = False, 0, False
         self._notices.clear("source")
         self._screen.clear()
@@ -70,6 +78,7 @@ class Player:
                 self.seek(0)
             self.playing = playing
             self._capture.control(playing=playing)
+            self._settle()
             self.changed.emit()
 
     def seek(self, index: int) -> None:
@@ -86,6 +95,12 @@ class Player:
         """Pause on a frame from elsewhere, such as one that was labelled earlier."""
         self.play(False)
         self._screen.inference.submit(Shot(frame, in_source=False))
+
+    def _settle(self) -> None:
+        """Playing may have dropped frames, so the one that it stopped on is labelled again."""
+        shot = self._screen.inference.shot
+        if not self.playing and shot and shot.playing and shot.earlier:
+            self._screen.inference.submit(replace(shot, playing=False))
 
     def _apply_preferences(self) -> None:
         if self._capture:
@@ -111,13 +126,14 @@ class Player:
 
     def _on_ended(self) -> None:
         self.playing = False
+        self._settle()
         self.changed.emit()
 
     def _on_failed(self, error: Exception, retrying: bool) -> None:
         if not retrying and self.source is None:
             self.close()
         if retrying:
-            self._notices.show("source", f"{describe(error).rstrip('.')}. Trying again…", "waiting")
+            self._notices.show("source", f"{complaint(error).rstrip('.')}. Trying again…", "waiting")
         else:
             self._notices.fail("source", error)
 
@@ -125,18 +141,23 @@ class Player:
 class _Listener:
     """Carries one capture thread's news to the player, until another source is opened."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, earlier: Rereader) -> None:
+        self._earlier: Rereader | None = earlier
         self.capture: Capture | None = None
         self._player = player
         self._run: object = None
 
     def opened(self, source: Source, first: Frame) -> None:
         self._run = object() if source.sequence else None
+        if source.live or not source.sequence:
+            self._earlier = None
         self._tell(lambda: self._player._on_opened(source, first))
 
     def captured(self, frame: Frame, playing: bool) -> None:
         if self.capture is self._player._capture:
-            self._player._screen.inference.submit(Shot(frame, self._run, playing))
+            if self._earlier:
+                self._earlier.keep(frame)
+            self._player._screen.inference.submit(Shot(frame, self._run, playing, earlier=self._earlier))
 
     def ended(self) -> None:
         self._tell(self._player._on_ended)

@@ -121,7 +121,7 @@ class Session:
         if current:
             style = style.model_copy(update=current.segmenter.settings.model_dump(include={"near", "far"}))
         segmenters = tuple(choice.segmenter for choice in (self.tuning.pinned, current) if choice)
-        self.screen.inference.configure(Setup(segmenters, style, self.inspector.layers))
+        self.screen.inference.configure(Setup(segmenters, style, self.inspector.layers, now.mirror))
         if self.viewport.mirror != now.mirror:
             self.viewport.mirror = now.mirror
             self.viewport.changed.emit()

@@ -80,7 +80,7 @@ class Teacher:
             return handforest.teach(store.folder, out, model=base.segmenter.model, progress=progress)
 
         def compare(model: "Model") -> None:
-            if (first := self._player.first) and not fits(model.kind, first):
+            if (first := self._player.first) and not fits(model, first):
                 self._notices.show(
                     "teach", f"This source has no {model.kind}. Reopen the other and teach again.", "error"
                 )

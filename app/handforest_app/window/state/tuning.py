@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from handforest.data.frames import Frame
+from handforest.data.frames import Frame, Kind, main_kind
 from handforest.errors import HandforestError, ModelError
 from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.inference import fits
 from handforest_app.window.state.jobs import Jobs
-from handforest_app.window.state.notices import Notices, describe
+from handforest_app.window.state.notices import Notices, complaint
 from handforest_app.window.state.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Tuning:
         kind = _kind_of(sample)
         same_kind = self._sample is not None and _kind_of(self._sample) == kind
         self._sample = sample
-        if same_kind and self.current and fits(self.current.segmenter.model.kind, sample):
+        if same_kind and self.current and fits(self.current.segmenter.model, sample):
             return
         (name, changes), self._asked = self._asked, (None, {})
         self.use(None)
@@ -116,7 +116,7 @@ class Tuning:
                 return _load_choice(name or default_model(kind), sample, stored, changes), "", list_models()
             except HandforestError as error:
                 fallback = _load_choice(default_model(kind), sample, stored, {}) if or_default else None
-                return fallback, describe(error), list_models()
+                return fallback, complaint(error), list_models()
 
         def loaded(outcome: "tuple[Choice | None, str, list[ModelEntry]]") -> None:
             choice, refusal, self.entries = outcome
@@ -136,8 +136,8 @@ def _words(setting: bool | float | tuple[float, ...]) -> str:
     return ("on" if setting else "off") if isinstance(setting, bool) else f"{setting:g}"
 
 
-def _kind_of(frame: Frame) -> str:
-    return "colour" if frame.depth is None else "depth"
+def _kind_of(frame: Frame) -> Kind:
+    return main_kind(frame.holds)
 
 
 def _load_choice(
@@ -146,7 +146,7 @@ def _load_choice(
     from handforest.model.store import load_model
 
     model = load_model(name)
-    if not fits(model.kind, sample):
+    if not fits(model, sample):
         raise ModelError(f"“{model.name}” is a {model.kind} model, and this source has no {model.kind}")
     try:
         return Choice.of(name, model, stored.get(name, {}) | changes)

@@ -4,6 +4,7 @@ import numpy as np
 from PyQt5.QtWidgets import QLabel, QWidget
 
 from handforest.data.labels import PALETTE, PARTS, Part
+from handforest.drawing.hands import SIDE_COLOURS
 from handforest.views import DEPTH_COLOURS, PROBABILITY_COLOURS
 from handforest_app.window.kit import theme
 from handforest_app.window.kit.basics import row, text
@@ -18,11 +19,17 @@ class Legend(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._parts = {part: _entry(_swatch(part), text(part.name.title())) for part in (*PARTS, Part.HAND)}
+        self._parts = {
+            part: _entry(_swatch(PALETTE[part]), text(part.name.title())) for part in (*PARTS, Part.HAND)
+        }
+        self._sides = [
+            _entry(_swatch(np.array(colour)), text((side or "unsure").title()))
+            for side, colour in SIDE_COLOURS.items()
+        ]
         self._low, self._high, self._near, self._far = (text() for _ in range(4))
         self._heat = _entry(self._low, _ramp(PROBABILITY_COLOURS), self._high)
         self._depth = _entry(self._near, _ramp(DEPTH_COLOURS[:47:-1]), self._far)
-        self.setLayout(row(self._depth, *self._parts.values(), self._heat, spacing=9))
+        self.setLayout(row(self._depth, *self._parts.values(), *self._sides, self._heat, spacing=9))
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -36,6 +43,8 @@ class Legend(QWidget):
         forearm = session.labeller.page or any(each.settings.forearm for each in setup.segmenters)
         for part, entry in self._parts.items():
             entry.setVisible(part in shown and (part != Part.FOREARM or bool(forearm)))
+        for entry in self._sides:
+            entry.setVisible(bool(choice) and view == "hands")
         ends = {"probability": ("Background", "Hand"), UNCERTAINTY: ("Sure", "Unsure")}.get(view)
         self._heat.setVisible(bool(ends))
         for label, end in zip((self._low, self._high), ends or ("", ""), strict=True):
@@ -52,9 +61,9 @@ def _entry(*widgets: QWidget) -> QWidget:
     return entry
 
 
-def _swatch(part: Part) -> QLabel:
+def _swatch(colour: np.ndarray) -> QLabel:
     label = QLabel()
-    label.setPixmap(theme.swatch(PALETTE[part]).pixmap(SWATCH))
+    label.setPixmap(theme.swatch(colour).pixmap(SWATCH))
     return label
 
 

@@ -14,6 +14,7 @@ from handforest_app.window.widgets.camera_menu import CameraMenu
 MENUS = {
     "&File": (
         ("open", "folder", "depth", "stream", "demo"),
+        ("scenery", "backdrop"),
         ("snapshot", "record", "export", "captures"),
         ("close", "quit"),
     ),

@@ -53,17 +53,40 @@ class TunePanel(QWidget):
         self.forearm.setToolTip("Whether the mask goes on past the wrist  (Alt+A)")
         self.forearm.clicked.connect(lambda on: change(forearm=on))
         self.forearm.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.mirrored = QCheckBox("Recorded in a m&irror")
+        self.mirrored.setToolTip(
+            "Swap left and right, for footage that was flipped when it was filmed  (Alt+I)"
+        )
+        self.mirrored.clicked.connect(lambda on: change(mirrored=on))
+        self.mirrored.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
         tip = "The sizes at which the forest looks, as factors. More are steadier and slower"
         scales = column(buddy("S&cales", self.scales, tip), self.scales, spacing=3)
         self._settings = QWidget()
         self._settings.setLayout(
-            column(self.stride, scales, self.k, self.threshold, self.near, self.far, self.forearm, spacing=8)
+            column(
+                self.stride,
+                scales,
+                self.k,
+                self.threshold,
+                self.near,
+                self.far,
+                self.forearm,
+                self.mirrored,
+                spacing=8,
+            )
         )
         self._on_depth = check_box(commands["on depth"])
         self._on_depth_command = commands["on depth"]
+        self._behind = [push_button(commands[name]) for name in ("scenery", "backdrop")]
         model = column(buddy("&Model", self.model, "The model that labels the hands"), self.model, spacing=3)
-        picture = text("Picture", "heading"), self.opacity, self._on_depth, check_box(commands["mirror"])
+        picture = (
+            text("Picture", "heading"),
+            self.opacity,
+            self._on_depth,
+            check_box(commands["mirror"]),
+            *self._behind,
+        )
         self.setLayout(panel(model, self._settings, *picture, None, push_button(commands["reset"])))
         session.changed.connect(self._refresh)
 
@@ -72,9 +95,11 @@ class TunePanel(QWidget):
         self._list_models()
         self.opacity.follow(self._session.preferences.now.style.opacity, 0, 1)
         self._on_depth.setVisible(self._on_depth_command.isEnabled())
+        for button in self._behind:
+            button.setVisible(self._session.preferences.now.style.view == "cutout")
         self._settings.setEnabled(choice is not None)
         for slider in (self.near, self.far):
-            slider.setVisible(choice is not None and choice.segmenter.model.kind == "depth")
+            slider.setVisible(choice is not None and "depth" in choice.segmenter.model.needs)
         if choice is None:
             return
         model, settings = choice.segmenter.model, choice.segmenter.settings
@@ -84,6 +109,7 @@ class TunePanel(QWidget):
         self.near.follow(settings.near, 0, max(FARTHEST, settings.far) - DEPTH_STEP)
         self.far.follow(settings.far, DEPTH_STEP, max(FARTHEST, settings.far))
         self.forearm.setChecked(settings.forearm)
+        self.mirrored.setChecked(settings.mirrored)
         self.forearm.setEnabled(model.has_parts)
         if settings.scales != self._scales:  # otherwise leave what is being typed
             self._scales = settings.scales

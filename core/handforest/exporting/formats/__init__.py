@@ -7,6 +7,7 @@ from handforest.exporting.formats.base import Format
 from handforest.exporting.formats.coco import Coco
 from handforest.exporting.formats.label_video import LabelVideoFormat
 from handforest.exporting.formats.movies import Movie
+from handforest.exporting.formats.overlay import Overlay
 from handforest.exporting.formats.pictures import Pictures
 from handforest.exporting.formats.table import Table
 from handforest.exporting.formats.yolo import Yolo
@@ -15,7 +16,7 @@ _PICTURE = ("on_depth", "near", "far")
 _OVERLAY = tuple(views.Style.model_fields)
 
 FORMATS: dict[str, Format] = {
-    "overlay": Movie(
+    "overlay": Overlay(
         "overlay.mp4",
         "The hands drawn on the picture, as H.264 with sound",
         _OVERLAY,
@@ -29,7 +30,9 @@ FORMATS: dict[str, Format] = {
         draw=lambda frame, result, style: result.parts,
         palette=PALETTE,
     ),
-    "masks": Pictures("masks", "Black-and-white PNGs", draw=lambda frame, result, style: views.matte(result)),
+    "masks": Pictures(
+        "masks", "Black-and-white PNGs", draw=lambda frame, result, style: views.black_and_white(result)
+    ),
     "probability": Pictures(
         "probability",
         "Grey PNGs of the probability of hand",
@@ -46,11 +49,11 @@ FORMATS: dict[str, Format] = {
     ),
     "matte": Movie(
         "matte.mp4",
-        "A black-and-white matte video",
-        draw=lambda frame, result, style: views.matte(result),
+        "The soft matte, as a grey video",
+        draw=lambda frame, result, style: result.alpha,
         codec=H264,
     ),
-    "table": Table("hands.csv", "A CSV table of each hand's id, box, centre and area"),
+    "table": Table("hands.csv", "A CSV table of each hand's id, side, box and points"),
     "coco": Coco("coco.json", "COCO annotations with run-length masks"),
     "yolo": Yolo("yolo", "A YOLO segmentation dataset, with its images", _PICTURE),
     "images": Pictures(

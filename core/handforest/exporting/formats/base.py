@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
-from handforest.exporting.job import Job, Row
+from handforest.exporting.job import ExportJob, Row
+from handforest.results.segmentation import Segmentation
 from handforest.views import Style
 
 # Takes each frame of a piece. What it returns must fit in JSON, and comes back in `Format.join`.
@@ -30,13 +30,13 @@ class Format:
         return self
 
     @contextmanager
-    def writer(self, job: Job, piece: int) -> Iterator[Writer]:
+    def writer(self, job: ExportJob, piece: int) -> Iterator[Writer]:
         yield lambda frame, result: self.write(job, frame, result)
 
-    def write(self, job: Job, frame: Frame, result: Segmentation) -> Any:
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> Any:
         raise NotImplementedError
 
-    def join(self, job: Job, notes: Notes, path: Path) -> None:
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         """Finish the output at `path`, given each frame's row and what the writer returned for it."""
 
 

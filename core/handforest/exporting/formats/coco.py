@@ -11,27 +11,39 @@ from pycocotools import mask as coco_mask
 
 from handforest.data.boxes import Box
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
+from handforest.data.labels import DIGITS, N_LANDMARKS
 from handforest.exporting.formats.base import Format, Notes
-from handforest.exporting.formats.hand_notes import describe, hand_masks, with_ids
-from handforest.exporting.job import Job, Row
+from handforest.exporting.formats.hand_notes import hand_json, hand_note, tracked
+from handforest.exporting.job import ExportJob, Row
+from handforest.results.segmentation import Segmentation
+
+_JOINTS = [f"{digit} {joint}" for digit in DIGITS for joint in ("base", "middle joint", "last joint", "tip")]
+_CATEGORY = {
+    "id": 1,
+    "name": "hand",
+    "supercategory": "person",
+    "keypoints": ["wrist", *_JOINTS],
+    "skeleton": [[number - 1 if number % 4 != 2 else 1, number] for number in range(2, N_LANDMARKS + 1)],
+}
 
 
 class Coco(Format):
-    def write(self, job: Job, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
         return [
-            describe(hand) | {"counts": run_lengths(mask, hand.box, result.shape)}
-            for hand, mask in hand_masks(result)
+            hand_note(hand) | {"counts": run_lengths(hand.pixels, hand.box, result.shape)}
+            for hand in result.hands
         ]
 
-    def join(self, job: Job, notes: Notes, path: Path) -> None:
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         ids = count(1)
         annotations = (
-            _annotation(next(ids), row, hand) for row, hands in with_ids(job, notes) for hand in hands
+            _annotation(next(ids), row, hand_json(hand), note["counts"])
+            for row, hands in tracked(job, notes)
+            for hand, note in hands
         )
         with path.open("w", encoding="ascii") as file:
             file.write('{"info": {"description": "Hands, model-labelled by handforest"}, "licenses": [],\n')
-            file.write('"categories": [{"id": 1, "name": "hand", "supercategory": "person"}],\n"images": ')
+            file.write(f'"categories": [{json.dumps(_CATEGORY)}],\n"images": ')
             _write_list(file, (_image(job, row) for row in job.rows() if not row.loss))
             file.write(',\n"annotations": ')
             _write_list(file, annotations)
@@ -49,7 +61,7 @@ def run_lengths(mask: np.ndarray, box: Box, shape: tuple[int, int]) -> str:
     return coco_mask.frPyObjects({"size": shape, "counts": counts.tolist()}, *shape)["counts"].decode()
 
 
-def _image(job: Job, row: Row) -> dict[str, Any]:
+def _image(job: ExportJob, row: Row) -> dict[str, Any]:
     own_file = Path(row.file).stem == row.name or row.file == row.name
     image = {
         "id": row.index + 1,
@@ -60,7 +72,9 @@ def _image(job: Job, row: Row) -> dict[str, Any]:
     return image | {"frame": row.index, "time": round(row.time, 6)} if job.sequence else image
 
 
-def _annotation(number: int, row: Row, hand: dict[str, Any]) -> dict[str, Any]:
+def _annotation(number: int, row: Row, hand: dict[str, Any], counts: str) -> dict[str, Any]:
+    points = hand["landmarks"] or [(-1, -1)] * N_LANDMARKS
+    keypoints = [(x, y, 1) if 0 <= x < row.width and 0 <= y < row.height else (0, 0, 0) for x, y in points]
     return {
         "id": number,
         "image_id": row.index + 1,
@@ -69,7 +83,10 @@ def _annotation(number: int, row: Row, hand: dict[str, Any]) -> dict[str, Any]:
         "track_id": hand["id"],
         "bbox": hand["box"],
         "area": hand["area"],
-        "segmentation": {"size": [row.height, row.width], "counts": hand["counts"]},
+        "segmentation": {"size": [row.height, row.width], "counts": counts},
+        **{key: hand[key] for key in ("side", "score", "wrist", "fingertips")},
+        "keypoints": [value for point in keypoints for value in point],
+        "num_keypoints": sum(point[2] for point in keypoints),
     }
 
 

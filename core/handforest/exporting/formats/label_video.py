@@ -14,12 +14,12 @@ import cv2
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
 from handforest.errors import SourceError
 from handforest.exporting.encoding import create_video, nominal_rate
 from handforest.exporting.formats.base import Format, Notes
 from handforest.exporting.formats.movies import stamp
-from handforest.exporting.job import Job
+from handforest.exporting.job import ExportJob
+from handforest.results.segmentation import Segmentation
 from handforest.sources.decoding import open_container
 from handforest.support.png import encode_png
 
@@ -27,10 +27,10 @@ VERSION = 1
 
 
 class LabelVideoFormat(Format):
-    def write(self, job: Job, frame: Frame, result: Segmentation) -> str:
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> str:
         return base64.b64encode(encode_png(result.parts)).decode()
 
-    def join(self, job: Job, notes: Notes, path: Path) -> None:
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         origin = next(row.time for row in job.rows() if not row.loss)
         frames = job.frames
         header = {

@@ -1,21 +1,20 @@
 """Formats with one video for each source. Pieces are encoded apart, and joined without encoding again."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import av
+import numpy as np
 
-from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
 from handforest.exporting.encoding import TIME_BASE, Codec, Encoder, create_video, ticks
 from handforest.exporting.formats.audio import add_audio
 from handforest.exporting.formats.base import Draw, Format, Notes, Writer
 from handforest.exporting.formats.pictures import Pictures
-from handforest.exporting.job import Job
+from handforest.exporting.job import ExportJob
 from handforest.sources.decoding import open_container
 from handforest.sources.video import Video
 from handforest.support.files import atomic
@@ -33,23 +32,31 @@ class Movie(Format):
         return Pictures(Path(self.output).stem, self.description, self.style_keys, draw=self.draw)
 
     @contextmanager
-    def writer(self, job: Job, piece: int) -> Iterator[Writer]:
+    def writer(self, job: ExportJob, piece: int) -> Iterator[Writer]:
+        with self.encoding(job, piece) as add:
+            yield lambda frame, result: add(self.draw(frame, result, job.style))
+
+    @contextmanager
+    def encoding(
+        self, job: ExportJob, piece: int, threads: int = 1
+    ) -> Iterator[Callable[[np.ndarray], None]]:
+        """What adds a picture to the piece's file."""
         with ExitStack() as stack:
             encoder, numbers = None, count()
 
-            def write(frame: Frame, result: Segmentation) -> None:
+            def add(pixels: np.ndarray) -> None:
                 nonlocal encoder
                 if encoder is None:  # a piece whose frames are all lost gets no file
                     partial = stack.enter_context(atomic(self._piece_path(job, piece)))
                     container = stack.enter_context(create_video(partial, self.codec.container, final=False))
-                    encoder = Encoder(container, self.codec, job.size, job.fps)
-                encoder.add(self.draw(frame, result, job.style), next(numbers) / job.fps)
+                    encoder = Encoder(container, self.codec, job.size, job.fps, threads=threads)
+                encoder.add(pixels, next(numbers) / job.fps)
 
-            yield write
+            yield add
             if encoder:
                 encoder.finish()
 
-    def join(self, job: Job, notes: Notes, path: Path) -> None:
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         first = next(row for row in job.rows() if not row.loss)
         with ExitStack() as stack:
             output = stack.enter_context(create_video(path, self.codec.container))
@@ -69,7 +76,7 @@ class Movie(Format):
             for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):
                 output.mux(packet)
 
-    def _piece_path(self, job: Job, piece: int) -> Path:
+    def _piece_path(self, job: ExportJob, piece: int) -> Path:
         return job.piece_path(piece, Path(self.output).stem)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
 from handforest.exporting.formats.base import Draw, Format, frame_name
-from handforest.exporting.job import Job
+from handforest.exporting.job import ExportJob
+from handforest.results.segmentation import Segmentation
 from handforest.support.png import encode_png
 
 
@@ -16,7 +16,7 @@ class Pictures(Format):
     draw: Draw
     palette: np.ndarray | None = field(default=None, compare=False)
 
-    def write(self, job: Job, frame: Frame, result: Segmentation) -> None:
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> None:
         folder = job.work / self.output
         folder.mkdir(exist_ok=True)
         png = encode_png(self.draw(frame, result, job.style), self.palette)

@@ -5,29 +5,50 @@ from pathlib import Path
 from typing import Any
 
 from handforest.data.frames import Frame
-from handforest.data.segmentation import Segmentation
+from handforest.data.labels import DIGITS
 from handforest.exporting.formats.base import Format, Notes
-from handforest.exporting.formats.hand_notes import describe, with_ids
-from handforest.exporting.job import Job
+from handforest.exporting.formats.hand_notes import hand_json, hand_note, tracked
+from handforest.exporting.job import ExportJob
+from handforest.results.segmentation import Segmentation
 from handforest.support.spreadsheets import FORMULA_STARTS
 
-COLUMNS = ("file", "frame", "time", "id", "x", "y", "width", "height", "centre_x", "centre_y", "area")
+COLUMNS = (
+    *(
+        "file",
+        "frame",
+        "time",
+        "id",
+        "x",
+        "y",
+        "width",
+        "height",
+        "centre_x",
+        "centre_y",
+        "area",
+        "side",
+        "score",
+    ),
+    *(f"{point}_{axis}" for point in ("wrist", *DIGITS) for axis in "xy"),
+)
 
 
 class Table(Format):
-    def write(self, job: Job, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
-        return [describe(hand) for hand in result.hands]
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
+        return [hand_note(hand) for hand in result.hands]
 
-    def join(self, job: Job, notes: Notes, path: Path) -> None:
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
             table = csv.writer(file)
             table.writerow(COLUMNS)
-            for row, hands in with_ids(job, notes):
+            for row, hands in tracked(job, notes):
                 name = f"./{row.file}" if row.file.lstrip(" ").startswith(FORMULA_STARTS) else row.file
                 start = (name, row.index, f"{row.time:.6f}" if job.sequence else "")
-                table.writerows(
-                    (*start, hand["id"], *hand["box"], *hand["centre"], hand["area"]) for hand in hands
-                )
+                table.writerows((*start, *_cells(hand_json(hand))) for hand, _ in hands)
                 if not hands:
                     table.writerow(start + ("",) * (len(COLUMNS) - len(start)))
+
+
+def _cells(hand: dict[str, Any]) -> list[Any]:
+    points = [value for point in (hand["wrist"], *hand["fingertips"]) for value in point or (None, None)]
+    return [hand["id"], *hand["box"], *hand["centre"], hand["area"], hand["side"], hand["score"], *points]

@@ -13,6 +13,7 @@ from numba import njit
 from handforest.data.labels import Part
 from handforest.errors import ModelError
 from handforest.methods.depth.sampling import HOLE, OUTSIDE
+from handforest.nets.perceptron import Perceptron, sigmoid
 
 AREAS = ("thumb", "finger", "palm", "forearm", "rest of the fill", "hand")
 _MEANS = ("sureness", "found hand", "found digit", "found forearm", "thickness", "along", "across")
@@ -35,52 +36,40 @@ _NAMES = ("check/hidden", "check/output")
 
 
 class Check(NamedTuple):
-    """One hidden layer of rectified units, beside a linear term. Each last weight is a bias."""
-
-    hidden: np.ndarray  # (units, figures + 1) float32
-    output: np.ndarray  # (units + figures + 1,) float32
+    network: Perceptron
 
     @classmethod
     def plain(cls) -> Self:
         """For a model with no fitted check: the odds are even when the hand's mean probability is 2 / 3."""
         output = np.zeros(len(FIGURES) + 1, np.float32)
         output[FIGURES.index("hand: sureness")], output[-1] = 30, -20
-        return cls(np.zeros((0, len(output)), np.float32), output)
+        return cls.from_arrays(
+            dict(zip(_NAMES, (np.zeros((0, len(output)), np.float32), output), strict=True))
+        )
 
     def chance(self, figures: np.ndarray) -> float:
-        return 0.5 + math.tanh(_log_odds(self.hidden, self.output, figures) / 2) / 2
+        return float(sigmoid(self.network(figures.astype(np.float32)))[0])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return dict(zip(_NAMES, self, strict=True)) if len(self.hidden) else {}
+        """A row for each unit, with its bias last; and the weights on the units, on the figures and on 1."""
+        hidden, bias, *outputs = self.network
+        arrays = np.column_stack([hidden.T, bias]), np.concatenate([array.ravel() for array in outputs])
+        return dict(zip(_NAMES, arrays, strict=True)) if len(bias) else {}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         if not any(name in arrays for name in _NAMES):
             return cls.plain()
         hidden, output = (arrays.get(name, np.empty(0)) for name in _NAMES)
-        n_inputs = len(FIGURES) + 1
-        if hidden.shape[1:] != (n_inputs,) or output.shape != (len(hidden) + n_inputs,):
+        if hidden.shape[1:] != (len(FIGURES) + 1,) or output.ndim != 1:
             raise ModelError("the check on regions is misshapen")
-        if not all(array.dtype == np.float32 and np.isfinite(array).all() for array in (hidden, output)):
-            raise ModelError("the check on regions has a weight that is not a finite float32")
-        return cls(hidden, output)
-
-
-@njit(nogil=True, cache=True, fastmath=True)
-def _log_odds(hidden: np.ndarray, output: np.ndarray, figures: np.ndarray) -> float:
-    total = np.float64(output[-1])
-    for i in range(len(figures)):
-        total += output[len(hidden) + i] * figures[i]
-    for unit in range(len(hidden)):
-        level = np.float64(hidden[unit, -1])
-        for i in range(len(figures)):
-            level += hidden[unit, i] * figures[i]
-        total += output[unit] * max(level, 0)
-    return float(total)
+        on_units, on_figures = output[: len(hidden), None], output[len(hidden) : -1, None]
+        network = Perceptron(hidden[:, :-1].T.copy(), hidden[:, -1], on_units, on_figures, output[-1:])
+        return cls(network.checked(len(FIGURES), 1, "the check on regions"))
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
-def describe(
+def blob_figures(
     millimetres: np.ndarray,
     filled: np.ndarray,
     thickness: np.ndarray,

@@ -12,7 +12,7 @@ from pydantic import Field
 from handforest.data.boxes import Box
 from handforest.data.labels import Part
 from handforest.features.resample import Size, resize_labels
-from handforest.methods.depth.check import Check, describe
+from handforest.methods.depth.check import Check, blob_figures
 from handforest.methods.depth.sampling import OUTSIDE, Grid, Readings, cover, spread
 from handforest.methods.depth.seeds import Evidence, Seed
 from handforest.model.method import Region
@@ -151,7 +151,7 @@ class HandRegion(Region):
             return None
         maps = self.grid.millimetres, self.filled, self.thickness, self._found, probability, parts
         seed = self._seed.area, self._seed.share, self._seed.elbow
-        return Blob(probability, parts, describe(*maps, cut, seed))
+        return Blob(probability, parts, blob_figures(*maps, cut, seed))
 
     def _median(self, probability: np.ndarray) -> np.ndarray:
         """Cells outside the fill take a neighbour's value first, or the filter would eat the fingertips."""

@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from handforest.datasets.samples import Sample
-from handforest.errors import ModelError
 from handforest.forest.leaves import summarise_leaf
 from handforest.forest.patches import Example, gather
 from handforest.forest.route import route
@@ -18,7 +17,7 @@ from handforest.forest.trees import Forest, join
 from handforest.methods.depth.method import DepthMethod
 from handforest.methods.depth.training.examples import Labelled, finder_example, region_example, sightings
 from handforest.model.model import Model
-from handforest.support.progress import Progress, silent
+from handforest.support.progress import Progress
 from handforest.training.trees import draw_frames
 
 _VIEWS = 160  # of the frames in all, each varied a little
@@ -27,12 +26,10 @@ _ON_HANDS = 0.3  # of the finder's patches
 _OLD_WEIGHT = 2  # what a leaf's old labels count for, in patches
 
 
-def teach_depth(model: Model, samples: Sequence[Sample], progress: Progress = silent) -> Model:
-    method, rng = model.method, np.random.default_rng(0)
-    if not isinstance(method, DepthMethod):
-        raise ModelError(f"the model '{model.name}' does not read depth")
+def teach_depth(method: DepthMethod, model: Model, samples: Sequence[Sample], progress: Progress) -> Model:
+    rng = np.random.default_rng(0)
     chosen = draw_frames(samples, min(len(samples), _VIEWS), rng)
-    frames = [Labelled.of(*sample.read(), model.defaults) for sample in chosen]
+    frames = [Labelled.read(sample, model.defaults) for sample in chosen]
     views = [frame.varied(rng, oversize=0) for frame in draw_frames(frames, _VIEWS, rng)]
 
     examples = []

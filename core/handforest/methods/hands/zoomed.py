@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numba import njit
 
@@ -9,8 +10,12 @@ from handforest.data.boxes import Box
 from handforest.data.labels import PARTS
 from handforest.features.likelihood import colour_likelihood, guided_filter
 from handforest.features.luv import luv_channels
-from handforest.features.resample import Size, enlarge, pad, resize
+from handforest.features.resample import Size, enlarge, pad, resize, scale_size
+from handforest.methods.hands import maps
+from handforest.methods.hands.looks import Closer
+from handforest.methods.hands.options import Zoom
 from handforest.model.method import Region
+from handforest.results.hand import Sighting
 
 CHANNELS = (
     "zero",
@@ -24,6 +29,7 @@ CHANNELS = (
 LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
 _RADII = (2, 6)
 _FAINTEST = 12  # of 255
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(eq=False)
@@ -33,7 +39,42 @@ class ZoomedHand(Region):
     box: Box
     size: Size
     rgb: np.ndarray  # the box's pixels
-    maps: np.ndarray  # (5, h, w) uint8: the locator's, over the box
+    guess: np.ndarray  # (1, h, w) uint8: the locator's probability of this hand, over the box
+    parts: np.ndarray  # (4, h, w) uint8: and of each part, perhaps on a coarser grid
+    sighting: Sighting | None = None
+
+    @classmethod
+    def around(cls, rgb: np.ndarray, closer: Closer, zoom: Zoom, sighting: Sighting) -> "ZoomedHand":
+        """The hand of a closer look, with any other hand that is in that look faded out."""
+        own, outline = (closer.owners == 1).view(np.uint8), closer.cells.outline
+        near = cv2.dilate(own, _NEIGHBOURS) * (own | (closer.owners == 0))
+        share = cv2.resize(near.astype(np.float32), outline.shape[::-1])
+        cells = Box(*cv2.boundingRect(own)).grown(1, own.shape)
+        guess = outline * np.minimum(1.5 * share, 1)
+        return cls.over(rgb, closer.box, cells, guess, closer.cells.maps[maps.PARTS], zoom, sighting)
+
+    @classmethod
+    def over(
+        cls,
+        rgb: np.ndarray,
+        look: Box,
+        cells: Box,
+        guess: np.ndarray,
+        parts: np.ndarray,
+        zoom: Zoom,
+        sighting: Sighting | None = None,
+    ) -> "ZoomedHand":
+        """Some `cells` of the locator's maps, which span the box `look` of the frame."""
+        box, fine = (
+            cells.mapped(parts.shape[1:], look),
+            cells.mapped(parts.shape[1:], Box(0, 0, *guess.shape[::-1])),
+        )
+        scale = min(max((zoom.region_area / cells.area) ** 0.5, zoom.least), zoom.most)
+        guess, parts = (
+            (each * 255 + 0.5).astype(np.uint8)
+            for each in (guess[None, *fine.slices], parts[:, *cells.slices])
+        )
+        return cls(box, scale_size(cells.size, scale), rgb[box.slices], guess, parts, sighting)
 
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
         inner = size[0] // shrink, size[1] // shrink
@@ -41,14 +82,15 @@ class ZoomedHand(Region):
         stack[0] = 0
         luv, guess = stack[LUV.start : LUV.stop], stack[GUESS]
         luv_channels(pad(resize(self.rgb, inner), margin), luv)
-        enlarge(self.maps, margin, stack[GUESS : PART_MAPS.stop])
+        enlarge(self.guess, margin, stack[GUESS : GUESS + 1])
+        enlarge(self.parts, margin, stack[PART_MAPS.start : PART_MAPS.stop])
         colour_likelihood(luv.reshape(3, -1), guess.ravel(), stack[LIKELIHOOD].ravel())
         guided_filter(luv, guess, _RADII, stack[GUIDED.start : GUIDED.stop])
         return stack
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
         """Leave out the corners of the box that are far from any sign of a hand."""
-        return _near_signs(self.maps[0], centres, *size)
+        return _near_signs(self.guess[0], centres, *size)
 
 
 @njit(nogil=True, cache=True)

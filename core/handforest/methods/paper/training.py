@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from handforest.data.frames import Frame
 from handforest.errors import InputError
 from handforest.features.colour import CELLS, COLOUR, GRADIENT
 from handforest.features.probes import cell_side, channel_probes, similarity_probes
@@ -13,8 +14,9 @@ from handforest.forest.patches import Example, draw_centres
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest, probe_reach
 from handforest.methods.paper.method import WholeFrame, WholeFrameOptions
+from handforest.training.augment import Labelled
 from handforest.training.colour import ColourRecipe
-from handforest.training.recipe import Job
+from handforest.training.recipe import Work
 
 
 class PaperRecipe(ColourRecipe):
@@ -38,21 +40,19 @@ class PaperRecipe(ColourRecipe):
         }
         return np.concatenate([bank for name, bank in banks.items() if name in self.features])
 
-    def train(self, job: Job) -> tuple[WholeFrame, Forest]:
-        if job.locator:
+    def train(self, work: Work) -> tuple[WholeFrame, Forest]:
+        if work.locator:
             raise InputError("the method paper has no locator: to use one, put 'method: hands' in the recipe")
         cell = cell_side(self.reach)
         options = WholeFrameOptions(long_side=self.long_side, cell=cell, white_balance=self.white_balance)
         method, forest, probes = WholeFrame(options), self.forest, self.probes()
         margin = margin_for(probe_reach(probes))
 
-        def examples(
-            rgb: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator
-        ) -> list[Example]:
-            (region,) = method.regions(rgb, self.defaults)
+        def examples(frame: Labelled, count: int, rng: np.random.Generator) -> list[Example]:
+            (region,) = method.regions(Frame(0, 0.0, frame.rgb), self.defaults)
             size = scale_size(region.size, 1, forest.shrink)
-            labels = resize_labels(labels, size)
+            labels = resize_labels(frame.parts, size)
             centres = draw_centres(labels, count, forest.near_share, forest.patch_size // 2, rng)
             return [Example(region.stack(size, forest.shrink, margin), margin, labels, centres)]
 
-        return method, self.grow(examples, probes, job)
+        return method, self.grow(examples, probes, work)

@@ -9,6 +9,7 @@ import numpy as np
 
 from handforest.data.labels import Part, is_hand
 from handforest.data.settings import Settings
+from handforest.datasets.samples import Sample
 from handforest.features.resample import resize_labels
 from handforest.forest.patches import Example, draw_weighted
 from handforest.forest.route import margin_for
@@ -29,6 +30,11 @@ class Labelled(NamedTuple):
     @classmethod
     def of(cls, depth: Any, labels: np.ndarray, settings: Settings) -> "Labelled":
         return cls(Readings.of(depth, settings.near, settings.far), labels)
+
+    @classmethod
+    def read(cls, sample: Sample, settings: Settings) -> "Labelled":
+        frame, labels = sample.read()
+        return cls.of(frame.depth, labels, settings)
 
     def varied(self, rng: np.random.Generator, oversize: float) -> "Labelled":
         """Perhaps mirrored, and with its focal length misstated, which makes everything seem another size.

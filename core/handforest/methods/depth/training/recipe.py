@@ -30,7 +30,7 @@ from handforest.model.store import load_model
 from handforest.support.batches import map_batches
 from handforest.synthetic.scenes import depth_example
 from handforest.threads import Item
-from handforest.training.recipe import Job, Recipe
+from handforest.training.recipe import Recipe, Work
 from handforest.training.trees import Pool, draw_frames, grow_forest
 
 _BAG = 0.7  # of a forest's examples, the share that each tree takes
@@ -56,8 +56,6 @@ class RegionRecipe(ForestRecipe):
 
 
 class DepthRecipe(Recipe):
-    kind = "depth"
-
     sets: tuple[str, ...] = ()
     scenes: int = Field(0, ge=0, le=100_000)  # synthetic ones, held in memory: 0.25 MB each
     check_scenes: int = Field(0, ge=0, le=100_000)  # further synthetic ones, for the check on regions
@@ -80,32 +78,34 @@ class DepthRecipe(Recipe):
             raise ValueError("only applies to sets, so it cannot be used with scenes")
         return self
 
-    def train(self, job: Job) -> tuple[DepthMethod, Forest]:
-        frames = self._frames(job)
-        finder = _reuse_finder(job.locator) if job.locator else self.grow_finder(frames, job)
+    def train(self, work: Work) -> tuple[DepthMethod, Forest]:
+        frames = self._frames(work)
+        finder = _reuse_finder(work.locator) if work.locator else self.grow_finder(frames, work)
         options = DepthOptions(patch_size=self.forest.patch_size, region=self.region)
         method = DepthMethod(finder, options)
-        forest = self.grow_labeller(method, frames, job)
+        forest = self.grow_labeller(method, frames, work)
         if self.check_scenes:
-            method = replace(method, check=self.fit_check(method, forest, job))
+            method = replace(method, check=self.fit_check(method, forest, work))
         return method, forest
 
-    def grow_finder(self, frames: list[Labelled], job: Job) -> Forest:
+    def grow_finder(self, frames: list[Labelled], work: Work) -> Forest:
         """Two quick scout trees come first, and show which things are mistaken for hands."""
         recipe, probes = self.finder, finder_probes()
         rng = np.random.default_rng([self.seed, 1])
         frames = [frame.varied(rng, self.oversize) for frame in frames * 2]
         example = partial(finder_example, near_share=recipe.near_share)
         quick = recipe.model_copy(update={"trees": 2, "patches": recipe.patches // 6 + 1})
-        scouts = self._grow("scouts", quick, probes, example, frames, len(frames) // 8 + 1, job)
-        return self._grow("finder", recipe, probes, partial(example, scouts=scouts), frames, len(frames), job)
+        scouts = self._grow("scouts", quick, probes, example, frames, len(frames) // 8 + 1, work)
+        return self._grow(
+            "finder", recipe, probes, partial(example, scouts=scouts), frames, len(frames), work
+        )
 
-    def grow_labeller(self, method: DepthMethod, frames: list[Labelled], job: Job) -> Forest:
+    def grow_labeller(self, method: DepthMethod, frames: list[Labelled], work: Work) -> Forest:
         """The frames are varied afresh, so that the finder errs on them much as it will on new ones."""
         recipe, rng = self.forest, np.random.default_rng(self.seed)
         seen: list[Sighting] = []
         for index, frame in enumerate(frames):
-            job.progress("Finding hands", index + 1, len(frames))
+            work.progress("Finding hands", index + 1, len(frames))
             seen += sightings(method, frame.varied(rng, self.oversize))
         if not seen:
             raise InputError("the first forest finds no hand in the training frames: add frames or scenes")
@@ -113,16 +113,18 @@ class DepthRecipe(Recipe):
             region_probes(recipe.reach, rng) if recipe.features == "all" else per_pixel_probes(recipe.reach)
         )
         example = partial(region_example, method=method, reach=recipe.reach)
-        return self._grow("labeller", recipe, probes, example, seen, min(recipe.regions, 16 * len(seen)), job)
+        return self._grow(
+            "labeller", recipe, probes, example, seen, min(recipe.regions, 16 * len(seen)), work
+        )
 
-    def fit_check(self, method: DepthMethod, forest: Forest, job: Job) -> Check:
+    def fit_check(self, method: DepthMethod, forest: Forest, work: Work) -> Check:
         """On scenes that the forests have not seen, for they are too sure of those that they have."""
         rng = np.random.default_rng([self.seed, 2])
         examples: list[tuple[np.ndarray, bool]] = []
         stride = min(self.defaults.stride, forest.patch_size)
         settings = self.defaults.model_copy(update={"stride": stride, "threshold": 0.5})
         for index in range(self.check_scenes):
-            job.progress("Sampling for the check", index + 1, self.check_scenes)
+            work.progress("Sampling for the check", index + 1, self.check_scenes)
             scene = self._scene(self.scenes + index)
             for _ in range(_CHECK_VIEWS):
                 examples += blob_examples(method, forest, scene.varied(rng, self.oversize), settings)
@@ -139,23 +141,23 @@ class DepthRecipe(Recipe):
         example: Callable[[Item, float, np.random.Generator], Example],
         items: Sequence[Item],
         count: int,
-        job: Job,
+        work: Work,
     ) -> Forest:
         rng, n_channels = np.random.default_rng(self.seed), probes[..., 0].max() + 1
 
         def examples() -> Iterator[Example]:
             for done, item in enumerate(draw_frames(items, count, rng), 1):
-                job.progress(f"Sampling for the {name}", done, count)
+                work.progress(f"Sampling for the {name}", done, count)
                 made = example(item, recipe.patches / _BAG / count, rng)
                 yield replace(made, stack=made.stack[:n_channels].copy())  # the rest are never read
 
         draw = partial(Pool(examples(), probes, recipe).draw, share=_BAG)
-        folder, task = job.checkpoints / name, f"Growing the {name}"
-        return grow_forest(draw, probes, recipe, self.seed, folder, job.progress, task)
+        folder, task = work.checkpoints / name, f"Growing the {name}"
+        return grow_forest(draw, probes, recipe, self.seed, folder, work.progress, task)
 
-    def _frames(self, job: Job) -> list[Labelled]:
-        frames = [Labelled.of(*sample.read(), self.defaults) for sample in job.samples]
-        return [*frames, *map_batches(self._scene, range(self.scenes), "Drawing scenes", job.progress)]
+    def _frames(self, work: Work) -> list[Labelled]:
+        frames = [Labelled.read(sample, self.defaults) for sample in work.samples]
+        return [*frames, *map_batches(self._scene, range(self.scenes), "Drawing scenes", work.progress)]
 
     def _scene(self, index: int) -> Labelled:
         return Labelled.of(*depth_example((self.seed, index)), self.defaults)

@@ -1,4 +1,4 @@
-"""Train the default model: first the locator, then the forest on the regions that it finds."""
+"""Train the default model: first its networks, then the forest on the regions that they find."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,26 +6,31 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from handforest.data.frames import Frame
 from handforest.errors import InputError, ModelError
 from handforest.features.probes import channel_probes, contrast_probes, rival_probes
 from handforest.features.resample import resize_labels, scale_size
 from handforest.forest.patches import Example, draw_weighted
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest, probe_reach
-from handforest.methods.hands.method import Located, Zoom
-from handforest.methods.hands.network import Network
-from handforest.methods.hands.training.locator.recipe import LocatorRecipe
+from handforest.methods.hands.locator import Locator
+from handforest.methods.hands.method import Hands
+from handforest.methods.hands.options import Judgement, Options, Zoom
+from handforest.methods.hands.reader import Reader
 from handforest.methods.hands.training.memory import remember
+from handforest.methods.hands.training.networks.recipe import NetworksRecipe
 from handforest.methods.hands.zoomed import GUESS, GUIDED, LIKELIHOOD, LUV, PART_MAPS
 from handforest.model.method import Region
 from handforest.model.store import load_model
+from handforest.training.augment import Labelled
 from handforest.training.colour import ColourRecipe
-from handforest.training.recipe import Job
+from handforest.training.recipe import Work
 
 
 class HandsRecipe(ColourRecipe):
-    locator: LocatorRecipe | None = None  # without it, the shipped locator is reused
-    zoom: Zoom = Field(default_factory=Zoom)
+    networks: NetworksRecipe | None = None  # without it, the shipped networks are reused
+    zoom: Zoom | None = None  # this and the next are by default those that the networks came with
+    judgement: Judgement | None = None
     reach: int = Field(4, ge=1, le=32)  # of the probes, in channel pixels
     # How often a patch is centred on background, thumb, finger, palm, forearm and unnamed hand.
     balance: tuple[PositiveFloat, ...] = Field((1, 8, 2, 1, 1, 0.7), min_length=6, max_length=6)
@@ -43,21 +48,18 @@ class HandsRecipe(ColourRecipe):
             ]
         )
 
-    def train(self, job: Job) -> tuple[Located, Forest]:
-        method, probes = Located(self.zoom, self._network(job)), self.probes()
+    def train(self, work: Work) -> tuple[Hands, Forest]:
+        method, probes = self._method(work), self.probes()
         reach = probe_reach(probes)
 
-        def examples(
-            rgb: np.ndarray, labels: np.ndarray, count: int, rng: np.random.Generator
-        ) -> list[Example]:
-            regions = method.regions(rgb, self.defaults)
-            return [
-                self._example(region, labels[region.box.slices], reach, -(-count // len(regions)), rng)
-                for region in regions
-            ]
+        def examples(frame: Labelled, count: int, rng: np.random.Generator) -> list[Example]:
+            regions = method.regions(Frame(0, 0.0, frame.rgb), self.defaults)
+            share = -(-count // max(len(regions), 1))
+            return [self._example(region, frame.parts_for(region), reach, share, rng) for region in regions]
 
-        forest = self.grow(examples, probes, job)
-        return replace(method, memory=remember(method, job.samples, self.memory, self.seed)), forest
+        forest = self.grow(examples, probes, work)
+        memory = remember(method, work.samples, self.memory, self.seed)
+        return replace(method, locator=replace(method.locator, memory=memory)), forest
 
     def _example(
         self, region: Region, labels: np.ndarray, reach: int, count: int, rng: np.random.Generator
@@ -70,19 +72,39 @@ class HandsRecipe(ColourRecipe):
         weights = np.pad(self.balance, (0, 250))[labels] * np.where((guess > 8) | (labels > 0), 1, 0.15)
         return Example(stack, margin, labels, draw_weighted(weights, count, rng))
 
-    def _network(self, job: Job) -> Network:
-        if job.locator and job.locator.lower().endswith(".onnx"):
-            return Network(Path(job.locator).read_bytes())
-        if job.locator or self.locator is None:
-            donor = load_model(job.locator or "hands")
-            if not isinstance(donor.method, Located):
-                raise ModelError(f"the model '{donor.name}' has no locator")
-            return donor.method.network
+    def _method(self, work: Work) -> Hands:
+        is_file = bool(work.locator and work.locator.lower().endswith(".onnx"))
+        trains = None if work.locator else self.networks
+        name = trains.start if trains else "hands" if is_file else work.locator or "hands"
+        donor = _hands_of(name)
+        locator = Locator.from_onnx(
+            Path(str(work.locator)).read_bytes() if is_file else donor.locator.network.onnx
+        )
+        if locator.is_plain and not trains:
+            return Hands(Options(**(self.zoom or donor.options).model_dump()), locator, None)
+        known = donor if donor.reader else _hands_of("hands")  # a model of format 1 has no reader to give
+        reader = known.reader
+        assert reader
+        if trains:
+            locator, reader = self._train_networks(trains, reader, work)
+        options = known.options.model_dump() | (self.zoom.model_dump(exclude_unset=True) if self.zoom else {})
+        return Hands(
+            Options(**options | {"judgement": self.judgement or known.options.judgement}), locator, reader
+        )
+
+    def _train_networks(self, recipe: NetworksRecipe, reader: Reader, work: Work) -> tuple[Locator, Reader]:
         try:
-            from handforest.methods.hands.training.locator.train import train_locator
+            from handforest.methods.hands.training.networks.train import train_networks
         except ModuleNotFoundError as error:
             raise InputError(
-                f"training a locator needs {error.name}: install the extra with pip install '.[locator]', "
-                "or reuse the shipped one with --locator hands"
+                f"training the networks needs {error.name}: install the extra with pip install '.[locator]', "
+                "or reuse the shipped ones with --locator hands"
             ) from None
-        return Network(train_locator(self.locator, job.data, job.shared_checkpoints, self.seed, job.progress))
+        return train_networks(recipe, load_model(recipe.start), reader, work, self.seed)
+
+
+def _hands_of(name: str) -> Hands:
+    model = load_model(name)
+    if not isinstance(model.method, Hands):
+        raise ModelError(f"the model '{model.name}' has no locator")
+    return model.method

@@ -1,0 +1,148 @@
+"""The locator's looks: at a whole frame, for hints of hands, and closer at each."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from handforest.data.boxes import Box
+from handforest.features.resample import Size
+from handforest.methods.hands.centres import APART, Centres, find_centres
+from handforest.methods.hands.locator import MULTIPLE, Cells, Locator, input_size
+from handforest.methods.hands.maps import CELL
+from handforest.methods.hands.options import Options
+
+_AROUND = 1.33  # from a hand's centre to the edge of a closer look, in sizes
+_BEYOND = 0.3  # and from its forearm
+_FAINTEST = 0.12  # a closer look with no centre above this has lost its hand
+_RIVAL = 0.35  # a centre above this keeps its cells from the hand that is looked at
+_MOST_MOVE = 1.1  # from the hint to the hand, in sizes
+_LEAST_ZOOM = 0.4  # a hand that is shrunk more than this has detail worth a larger look
+_SETTLED = 0.12  # a look stays where it was until it is off by this share, so a still hand is seen alike
+
+
+class Hint(NamedTuple):
+    """A hand as one look saw it, in the frame's pixels."""
+
+    x: float
+    y: float
+    size: float
+    peak: float  # of the centre map
+    side: float  # log odds of a right hand
+    up: float  # radians from the x axis, of the direction from the wrist to the fingers
+    limb: Box  # round the hand and its forearm
+
+    def is_at(self, other: "Hint") -> bool:
+        return math.hypot(self.x - other.x, self.y - other.y) < APART * max(self.size, other.size)
+
+
+class Closer(NamedTuple):
+    """A closer look at one hand."""
+
+    box: Box  # in the frame
+    cells: Cells
+    owners: np.ndarray  # as in `Centres`, where this hand is 1
+    hand: Hint
+
+
+def scan(
+    locator: Locator, rgb: np.ndarray, box: Box, area: int, least: float, largest: float = math.inf
+) -> list[Hint]:
+    """The hands in a box of the frame, seen at `area` pixels. `largest` is a size in those."""
+    maps = locator.look(rgb[box.slices], input_size(box.size, area)).maps
+    rows = find_centres(maps, least)
+    is_sure = rows[:, 3] > _RIVAL
+    sure = Centres.of(maps, rows[is_sure])  # a faint hint on an arm must not take that arm from its hand
+    return [
+        _hint(sure, n, box)
+        if is_sure[n]
+        else _hint(Centres.of(maps, rows[[n, *np.flatnonzero(is_sure)]]), 0, box)
+        for n, row in enumerate(rows)
+        if row[2] <= largest
+    ]
+
+
+def look_closer(
+    locator: Locator, rgb: np.ndarray, within: Box, hint: Hint, options: Options, last: Closer | None = None
+) -> Closer | None:
+    """At the hinted hand, brought to one size. If it proves larger, smaller or elsewhere, look again."""
+    closer = _look(locator, rgb, *_framed(hint, within, options, last), hint)
+    if not closer:
+        return None
+    hand = closer.hand
+    if not last and hand.peak > _RIVAL and _is_cut_short(closer, within):
+        shape = within.y + within.height, within.x + within.width
+        hand = hand._replace(limb=hand.limb.union(hint.limb).grown(round(_BEYOND * hand.size), shape))
+    elif (
+        math.hypot(hand.x - hint.x, hand.y - hint.y) < 0.6 * hint.size and 0.68 < hand.size / hint.size < 1.4
+    ):
+        return closer
+    return _look(locator, rgb, *_framed(hand, within, options, None), hand)
+
+
+def _look(locator: Locator, rgb: np.ndarray, box: Box, size: Size, hint: Hint) -> Closer | None:
+    cells = locator.look(rgb[box.slices], size)
+    rows = find_centres(cells.maps, _FAINTEST)
+    zoom = np.divide(size, box.size)
+    moves = np.hypot(*(rows[:, :2] - (hint.x - box.x, hint.y - box.y) * zoom).T)
+    moves /= np.maximum(rows[:, 2], hint.size * zoom.mean())
+    if not (moves < _MOST_MOVE).any():
+        return None
+    own = int(np.where(moves < _MOST_MOVE, moves - 0.7 * rows[:, 3], np.inf).argmin())
+    rivals = [n for n, row in enumerate(rows) if n != own and row[3] > _RIVAL]
+    centres = Centres.of(cells.maps, rows[[own, *rivals]])
+    return Closer(box, cells, centres.owners, _hint(centres, 0, box))
+
+
+def _is_cut_short(closer: Closer, within: Box) -> bool:
+    """Whether the limb runs out of the look, where the frame goes on."""
+    beyond = closer.hand.limb.grown(2, (within.y + within.height, within.x + within.width))
+    return beyond.overlap(within) != beyond.overlap(closer.box)
+
+
+def _hint(centres: Centres, n: int, box: Box) -> Hint:
+    x, y, size, peak, side, right, down = centres.rows[n].tolist()
+    grid = centres.owners.shape
+    across, along = box.width / (CELL * grid[1]), box.height / (CELL * grid[0])
+    limb = Box(*cv2.boundingRect((centres.owners == n + 1).view(np.uint8))).mapped(grid, box)
+    up = math.atan2(down * along, right * across)
+    return Hint(box.x + x * across, box.y + y * along, size * math.sqrt(across * along), peak, side, up, limb)
+
+
+def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> tuple[Box, Size]:
+    """The box that a closer look takes in, and the size that it is seen at."""
+    spans = []
+    for axis in range(2):
+        start, stop = within[axis], within[axis] + within.size[axis]
+        centre, limb = min(max((hint.x, hint.y)[axis], start), stop), hint.limb
+        low = min(centre - _AROUND * hint.size, limb[axis] - _BEYOND * hint.size)
+        high = max(centre + _AROUND * hint.size, limb[axis] + limb.size[axis] + _BEYOND * hint.size)
+        spans.append((max(low, start), min(max(high, low + 1), stop)))
+    (left, right), (top, bottom) = spans
+    area = max((right - left) * (bottom - top), 1)
+    size_seen = min(max(options.hand_size, _LEAST_ZOOM * hint.size), options.near_hand_size)
+    zoom = min(size_seen / hint.size, math.sqrt(max(options.closer_area, 96**2) / area))
+
+    if last:
+        old, slack = last.box, 2 * _SETTLED * hint.size
+        fits = old.x - slack < left and right < old.x + old.width + slack
+        fits &= old.y - slack < top and bottom < old.y + old.height + slack
+        size = last.cells.rgb.shape[1], last.cells.rgb.shape[0]
+        if (
+            fits
+            and abs(math.log(zoom**2 * old.area / (size[0] * size[1]))) < 2 * _SETTLED
+            and old.overlap(within) == old
+        ):
+            return old, size
+
+    placed, sides = [], []
+    for axis, (low, high) in enumerate(spans):
+        sides.append(MULTIPLE * min(max(3, math.ceil((high - low) * zoom / MULTIPLE - 0.3)), 16))
+        length = max(min(round(max(sides[-1] / zoom, high - low)), within.size[axis]), 1)
+        start = min(
+            max(round((low + high - length) / 2), within[axis]), within[axis] + within.size[axis] - length
+        )
+        placed.append((start, length))
+    (x, width), (y, height) = placed
+    return Box(x, y, width, height), (sides[0], sides[1])

@@ -1,0 +1,36 @@
+"""What a model file says of how its networks are used."""
+
+from pydantic import Field
+
+from handforest.support.schema import Schema
+
+
+class Zoom(Schema):
+    """How large things are to the locator and the forest. A hand's size is the root of its area."""
+
+    frame_area: int = Field(320 * 192, ge=32**2, le=1024**2)  # pixels of the frame that the locator sees
+    search_area: int = Field(640 * 352, ge=0, le=1024**2)  # and of the finer search for distant hands
+    closer_area: int = Field(160**2, ge=0, le=512**2)  # and, at most, of one hand and its forearm
+    hand_size: float = Field(48, ge=16, le=128)  # in that closer look...
+    near_hand_size: float = Field(72, ge=16, le=128)  # ...and at most, for one that fills much of the frame
+    region_area: int = Field(96**2, ge=32**2, le=512**2)  # of a region's working size, within these limits:
+    least: float = Field(6, ge=2, le=16)  # working pixels to one of the locator's cells
+    most: float = Field(12, ge=2, le=32)
+
+
+class Judgement(Schema):
+    """Thresholds and weights that were tuned to one pair of networks."""
+
+    hint: float = Field(0.15, gt=0, le=1)  # a centre above this in a whole frame earns a closer look
+    distant_hint: float = Field(0.25, gt=0, le=1)  # the same in the finer search...
+    distant_size: float = Field(24, gt=0)  # ...for a hand no larger than this there
+    closer: float = Field(0.25, gt=0, le=1)  # what a centre must then reach for the reader to be asked
+    # The log odds of a hand: a bias, and weights on those of the whole frame, the closer look and the reader.
+    presence: tuple[float, float, float, float] = (0.0, 0.4, 1.0, 0.3)
+    holding: float = Field(1.0, ge=0)  # what is added to them for a hand that was there in the last frame
+    side: tuple[float, float, float] = (0.3, 0.4, 0.3)  # weights likewise, to give `Sighting.lean`
+    legible: float = -2.0  # the reader's log odds of a hand, below which it gives no points
+
+
+class Options(Zoom):
+    judgement: Judgement = Field(default_factory=Judgement)

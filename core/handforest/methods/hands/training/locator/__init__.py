@@ -1,1 +1,0 @@
-"""Training the locator. Every module here but `recipe` needs the `locator` extra."""

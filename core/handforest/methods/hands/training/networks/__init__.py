@@ -1,0 +1,1 @@
+"""Training the locator and the reader. The only user of PyTorch."""

@@ -1,0 +1,1 @@
+"""What the networks learn from: labelled frames, cropped, mixed and photographed afresh. No PyTorch."""

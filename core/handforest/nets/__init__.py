@@ -1,0 +1,1 @@
+"""Networks: large ones that ONNX Runtime runs, and one small one in NumPy."""

@@ -1,0 +1,133 @@
+"""The picture's own edges along an outline, at the frame's full size.
+
+Near its edge, a pixel is a mix of the hand's colour and the background's. Both are known a few pixels away,
+where the forest is sure, so the share of hand is a linear function of the pixel's colour. It is fitted for
+each block of the working size that the outline passes, and only those blocks' pixels are visited.
+"""
+
+import cv2
+import numpy as np
+from numba import njit
+
+from handforest.features.likelihood import solve3
+
+BLOCK = 2  # working pixels along a block's side
+# A fit: the slopes on red, green and blue; the intercept; how far to trust it; and the two mean colours.
+INTERCEPT, TRUST, HAND, BEHIND, _N_FIT = 3, 4, 5, 8, 11
+TUNE = np.array([5, 0.9, 6.0, 3.0, 20.0, 0.9, 40])
+
+
+def snapped(probability: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+    """The working size's uint8 `probability` on the pixels of `rgb`, with its edges moved onto theirs."""
+    soft = cv2.GaussianBlur(probability, (5, 5), TUNE[5])
+    levels, places = cv2.resize(soft, rgb.shape[1::-1]), band(soft)
+    fits = fit_blocks(cv2.resize(rgb, soft.shape[::-1]), soft, places, int(TUNE[0]))
+    _snap(rgb, pixels_of(places, soft.shape, levels.shape), fits, levels, TUNE[1], TUNE[2])
+    return levels
+
+
+def fit_blocks(small: np.ndarray, soft: np.ndarray, places: np.ndarray, window: int) -> np.ndarray:
+    """(N, 11) float32: each block's fit, to the sure pixels of the `window` of blocks round it."""
+    moments = np.zeros((-(-len(soft) // BLOCK), -(-soft.shape[1] // BLOCK), 14), np.float32)
+    _gather(small, soft, moments, int(TUNE[6]))
+    return _solve(cv2.boxFilter(moments, -1, (window, window), normalize=False), places, TUNE[3], TUNE[4])
+
+
+@njit(nogil=True, cache=True)
+def band(soft: np.ndarray) -> np.ndarray:
+    """The (N, 2) rows and columns of the blocks in which a uint8 map is in any doubt."""
+    in_doubt = np.zeros((-(-len(soft) // BLOCK), -(-soft.shape[1] // BLOCK)), np.bool_)
+    for y in range(len(soft)):
+        for x in range(soft.shape[1]):
+            in_doubt[y // BLOCK, x // BLOCK] |= 3 < soft[y, x] < 252
+    places, n = np.empty((in_doubt.size, 2), np.int64), 0
+    for row in range(len(in_doubt)):
+        for column in range(in_doubt.shape[1]):
+            places[n, 0], places[n, 1] = row, column
+            n += in_doubt[row, column]
+    return places[:n]
+
+
+@njit(nogil=True, cache=True)
+def pixels_of(places: np.ndarray, working: tuple[int, int], full: tuple[int, int]) -> np.ndarray:
+    """(N, 4) uint32: each block's top, bottom, left and right at the full size."""
+    bounds = np.empty((len(places), 4), np.uint32)
+    for n in range(len(places)):
+        for i in range(4):
+            axis = i // 2
+            bounds[n, i] = min(
+                int((places[n, axis] + i % 2) * BLOCK * full[axis] / working[axis] + 0.5), full[axis]
+            )
+    return bounds
+
+
+@njit(nogil=True, cache=True, inline="always", fastmath=True)
+def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
+    """How much of a pixel is hand, by its colour: about 0 to 1."""
+    red, green, blue = np.float32(rgb[y, x, 0]), np.float32(rgb[y, x, 1]), np.float32(rgb[y, x, 2])
+    return fit[0] * red + fit[1] * green + fit[2] * blue + fit[INTERCEPT]
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray, doubt: int) -> None:
+    """Sum each block's sure pixels: the count and colour of hand and of background, and all squares."""
+    for y in range(len(soft)):
+        for x in range(soft.shape[1]):
+            level, sums = soft[y, x], moments[y // BLOCK, x // BLOCK]
+            if doubt < level < 255 - doubt:
+                continue
+            r, g, b = np.float32(small[y, x, 0]), np.float32(small[y, x, 1]), np.float32(small[y, x, 2])
+            first = 0 if level > 127 else 4
+            for i, term in enumerate((np.float32(1), r, g, b)):
+                sums[first + i] += term
+            for i, term in enumerate((r * r, r * g, r * b, g * g, g * b, b * b)):
+                sums[8 + i] += term
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _solve(moments: np.ndarray, places: np.ndarray, half: float, ridge: float) -> np.ndarray:
+    """Fisher's discriminant, scaled to give 0 for the background's mean colour and 1 for the hand's."""
+    fits = np.zeros((len(places), _N_FIT), np.float32)
+    for n in range(len(places)):
+        m, fit = moments[places[n, 0], places[n, 1]], fits[n]
+        if min(m[0], m[4]) < 0.5:
+            continue
+        for i in range(3):
+            fit[HAND + i], fit[BEHIND + i] = m[1 + i] / m[0], m[5 + i] / m[4]
+        rr, rg, rb = _scatter(m, 8, 0, 0) + ridge, _scatter(m, 9, 0, 1), _scatter(m, 10, 0, 2)
+        gg, gb, bb = _scatter(m, 11, 1, 1) + ridge, _scatter(m, 12, 1, 2), _scatter(m, 13, 2, 2) + ridge
+        r, g, b = _contrast(fit, 0), _contrast(fit, 1), _contrast(fit, 2)
+        on_r, on_g, on_b = solve3(rr, rg, rb, gg, gb, bb, r, g, b)
+        distance = on_r * r + on_g * g + on_b * b + 1e-6  # squared, in standard deviations
+        for i, slope in enumerate((on_r, on_g, on_b)):
+            fit[i] = slope / distance
+            fit[INTERCEPT] -= slope / distance * fit[BEHIND + i]
+        fit[TRUST] = distance / (distance + half)
+    return fits
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _contrast(fit: np.ndarray, channel: int) -> float:
+    return np.float64(fit[HAND + channel] - fit[BEHIND + channel])
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _scatter(m: np.ndarray, product: int, i: int, j: int) -> float:
+    """The covariance of two channels within hand and within background."""
+    between = np.float64(m[1 + i]) * m[1 + j] / m[0] + np.float64(m[5 + i]) * m[5 + j] / m[4]
+    return float((m[product] - between) / (m[0] + m[4]))
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _snap(
+    rgb: np.ndarray, bounds: np.ndarray, fits: np.ndarray, levels: np.ndarray, gain: float, width: float
+) -> None:
+    """Add the colour's opinion to `levels`, as far as it is trusted and they are in doubt."""
+    for n in range(len(bounds)):
+        fit = fits[n]
+        for y in range(bounds[n, 0], bounds[n, 1]):
+            for x in range(bounds[n, 2], bounds[n, 3]):
+                chance = levels[y, x] / 255
+                opinion = min(max(share(rgb, y, x, fit), 0.0), 1.0) - 0.5
+                chance += gain * fit[TRUST] * min(width * chance * (1 - chance), 1.0) * opinion
+                levels[y, x] = np.int32(min(max(chance, 0.0), 1.0) * 255 + 0.5)
