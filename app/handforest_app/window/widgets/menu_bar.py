@@ -24,7 +24,6 @@ MENUS = {
         ("on depth", "compare"),
         ("zoom in", "zoom out", "fit", "full screen"),
         ("Tune", "Inspect", "Speed"),
-        ("reset",),
     ),
     "&Label": (
         ("Label",),
@@ -33,7 +32,7 @@ MENUS = {
         ("suggest", "teach"),
         ("labels", "show labels"),
     ),
-    "&Help": (("shortcuts", "about"),),
+    "&Help": (("shortcuts", "about"), ("reset",)),
 }
 
 
