@@ -1,37 +1,41 @@
-"""The model card's table: `hands`, `paper`, the locator alone and MediaPipe on the validation sets."""
+"""The model card's tables of stills: `hands`, its networks alone, `paper` and MediaPipe."""
 
 from collections.abc import Callable
 from functools import partial
 
 import cv2
 import numpy as np
-from locator import HAND_HEIGHTS, SETS, held_out_views, read_set, rescaled
-from peers import mediapipe_landmarks, print_table
+from frames import HAND_SETS, MASK_SETS, Answer, hand_counts, held_out_views, mean_score, read_set
+from peers import mediapipe_hands, print_table
 
-from handforest import Part, Segmenter
-from handforest.data.labels import is_hand
-from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
-from handforest.pipeline.predict import Tile
-from handforest.results.segmentation import Segmentation
+from handforest import Frame, Part, Segmentation, Segmenter
+from handforest.data.labels import LabelledHand
+from handforest.evaluation.hand_scores import gap_fill
+from handforest.evaluation.scores import boundary_f_score, confusion, part_accuracy
+from handforest.results.tile import Layer, Tile
+from handforest.support.later import Later
 
 HANDS, PAPER = Segmenter("hands"), Segmenter("paper")
 PALM = [0, 1, 2, 5, 9, 13, 17]  # MediaPipe's landmarks
 DIGITS = [(Part.FINGER, range(first, first + 4)) for first in (5, 9, 13, 17)] + [(Part.THUMB, range(2, 5))]
 
 
-def locator_alone(rgb: np.ndarray) -> np.ndarray:
-    """All that the forest is given by the locator, closer looks included, upsampled bilinearly."""
-    tiles = []
-    for region in HANDS.model.method.regions(rgb, HANDS.settings):
-        hand, *parts = (cv2.resize(plane, region.box.size) for plane in region.maps)
-        tiles.append(Tile(region.box, hand, (1 + np.argmax(parts, axis=0)).astype(np.uint8).copy))
-    return Segmentation(rgb.shape[:2], tiles, HANDS.settings, {}).parts
+def networks_alone(rgb: np.ndarray) -> Segmentation:
+    """All that the forest is given by the networks, upsampled bilinearly."""
+    layers = []
+    for region in HANDS.model.method.regions(Frame(0, 0.0, rgb), HANDS.settings):
+        parts = 1 + np.argmax([cv2.resize(plane, region.size) for plane in region.parts], axis=0).astype(
+            np.uint8
+        )
+        layers.append(Layer.of(Tile(region.box, region.guess[0], Later.of(parts), region.sighting)))
+    return Segmentation(rgb.shape[:2], layers, HANDS.settings, {})
 
 
-def skeleton(rgb: np.ndarray, hands: np.ndarray) -> np.ndarray:
+def skeletons(rgb: np.ndarray, hands: list[tuple[str, np.ndarray]]) -> Answer:
     """MediaPipe gives no mask, so its landmarks are drawn as a filled palm and thick digits."""
-    labels = np.zeros(rgb.shape[:2], np.uint8)
-    for points in hands.round().astype(np.int32):
+    answer = Answer(np.zeros(rgb.shape[:2], np.uint8), [])
+    for side, landmarks in hands:
+        labels, points = np.zeros_like(answer.parts), landmarks.round().astype(np.int32)
         width = max(
             1, round(0.25 * max(np.hypot(*(points[0] - points[9])), np.hypot(*(points[5] - points[17]))))
         )
@@ -39,57 +43,66 @@ def skeleton(rgb: np.ndarray, hands: np.ndarray) -> np.ndarray:
         cv2.polylines(cv2.fillPoly(labels, [hull], int(Part.PALM)), [hull], True, int(Part.PALM), width)
         for part, joints in DIGITS:
             cv2.polylines(labels, [points[joints]], False, int(part), width)
-    return labels
+        np.copyto(answer.parts, labels, where=labels > 0)
+        answer.hands.append(LabelledHand(labels > 0, side, landmarks))
+    return answer
 
 
-def each(label: Callable[[np.ndarray], np.ndarray], images: list[np.ndarray]) -> list[np.ndarray]:
-    return [label(image) for image in images]
+def each(label: Callable[[np.ndarray], Segmentation], images: list[np.ndarray]) -> list[Answer]:
+    return [Answer.of(label(image)) for image in images]
 
 
 LABELLERS = {
-    "`hands`": partial(each, lambda rgb: HANDS(rgb).parts),
-    "Locator alone": partial(each, locator_alone),
-    "`paper`": partial(each, lambda rgb: PAPER(rgb).parts),
-    "MediaPipe": lambda images: list(map(skeleton, images, mediapipe_landmarks(images))),
+    "`hands`": partial(each, HANDS),
+    "Networks alone": partial(each, networks_alone),
+    "`paper`": partial(each, PAPER),
+    "MediaPipe": lambda images: list(map(skeletons, images, mediapipe_hands(images))),
 }
 
 
 def main() -> None:
-    rows, outlines, extra = [], [], []
-    for name in SETS:
-        images, truths = zip(*[frame for frame in read_set(name) if is_hand(frame[1]).any()], strict=True)
-        pairs = [list(zip(label(images), truths, strict=True)) for label in LABELLERS.values()]
-        f, boundary = (
-            [np.mean([score(a > 0, is_hand(b), b != Part.UNKNOWN) for a, b in own]) for own in pairs]
-            for score in (f_score, boundary_f_score)
-        )
-        rows.append((f"F, `{name}`", *f))
-        outlines.append(boundary)
+    rows, outlines, extra, of_hands = [], [], [], {}
+    for name in dict.fromkeys(MASK_SETS + HAND_SETS):
+        truths = read_set(name)
+        answers = [label([truth.rgb for truth in truths]) for label in LABELLERS.values()]
+        rows.append((f"F, `{name}`", *(mean_score(own, truths) for own in answers)))
+        boundaries = [mean_score(own, truths, boundary_f_score) for own in answers]
+        if name in MASK_SETS:
+            outlines.append(boundaries)
+        if name in HAND_SETS:
+            of_hands[name] = [hand_counts(own, truths) for own in (answers[0], answers[-1])]
+        pairs = [list(zip(own, truths, strict=True)) for own in answers]
         if name == "webcam":
-            extra.append(
-                (
-                    "Part accuracy, `webcam`",
-                    *(part_accuracy(sum(confusion(*p) for p in own)) for own in pairs),
-                )
+            counts = (sum(confusion(a.parts, b.labels) for a, b in own) for own in pairs)
+            extra.append(("Part accuracy, `webcam`", *map(part_accuracy, counts)))
+        if name == "open-hands":
+            fills = ([gap_fill(a.parts > 0, b.hands, b.labels) for a, b in own] for own in pairs)
+            extra += [
+                ("Boundary F, `open-hands`", *boundaries),
+                ("Gap fill, `open-hands`, %", *map(np.mean, fills)),
+            ]
+    rows += [("Boundary F, mean of the first seven", *np.mean(outlines, axis=0)), *extra]
+    empty = {f"`{name}`": [truth.rgb for truth in read_set(name)] for name in ("things", "faces")}
+    for name, images in (empty | {"rooms": held_out_views()}).items():
+        answers = [label(images) for label in LABELLERS.values()]
+        found = (np.mean([bool(answer.hands) for answer in own]) for own in answers)
+        areas = (np.mean([(answer.parts > 0).mean() for answer in own]) for own in answers)
+        rows.append(
+            (
+                f"{name}: frames with a hand, false area",
+                *(f"{a:.1%}, {b:.2%}" for a, b in zip(found, areas, strict=True)),
             )
-    rows += [("Boundary F, mean of those sets", *np.mean(outlines, axis=0)), *extra]
-    for name, images in (("`faces`", [rgb for rgb, _ in read_set("faces")]), ("rooms", held_out_views())):
-        shares = [np.mean([(parts > 0).mean() for parts in label(images)]) for label in LABELLERS.values()]
-        rows.append((f"False area, {name}", *(f"{share:.2%}" for share in shares)))
+        )
     print_table(("", *LABELLERS), rows)
 
-    people = [frame for frame in read_set("webcam") if (frame[1] == Part.PALM).any()]
-    found = [
-        np.mean(
-            [
-                HANDS(rgb).mask[mask].mean() > 0.5
-                for rgb, mask in (rescaled(*frame, ratio) for frame in people)
-            ]
-        )
-        for ratio in HAND_HEIGHTS
-    ]
+    def beside(measure: str) -> list[str]:
+        pairs = ([getattr(counts, measure) for counts in pair] for pair in of_hands.values())
+        return ["" if None in pair else "{:.1f} ({:.1f})".format(*pair) for pair in pairs]
+
+    measures = {"Hand F": "f", "Side accuracy": "side_accuracy", "Wrong side": "side_error"}
     print_table(
-        ("Hand's height", *(f"1/{r}" for r in HAND_HEIGHTS)), [("Found", *(f"{s:.0%}" for s in found))]
+        ("`hands` (MediaPipe)", *(f"`{name}`" for name in of_hands)),
+        [(title, *beside(name)) for title, name in measures.items()],
     )
 
 

@@ -45,7 +45,7 @@ def read_depths(source: str | Path, frames: slice = slice(None)) -> list[Depth]:
 def accuracy(segmenters: dict[str, Segmenter]) -> None:
     rows = []
     for name in SETS:
-        depths = [sample.read()[0] for sample in list_samples(DATA / "val" / name)]
+        depths = [sample.read()[0].depth for sample in list_samples(DATA / "val" / name)]
         for title, segment in segmenters.items():
             (scores,) = handforest.evaluate(DATA / "val" / name, segment)
             iou = float(np.mean([100 * frame.f / (200 - frame.f) for frame in scores.frames]))
@@ -80,7 +80,7 @@ def count_false_hands(result: Segmentation, truth: np.ndarray) -> int:
     """The regions that give a hand of which under a tenth is one."""
     found = [
         truth[tile.box.slices][(tile.probability > 127) & is_hand(tile.parts(), forearm=False)]
-        for tile in result.tiles
+        for tile in (layer.tile for layer in result.layers)
     ]
     return sum(bool(pixels.sum() < 0.1 * len(pixels)) for pixels in found)
 

@@ -1,11 +1,14 @@
-"""Run by `peers.py` in MediaPipe's own environment: `times|landmarks FRAMES.npz` prints JSON."""
+"""Run by `peers.py` in MediaPipe's own environment: `times|stills|video FRAMES.npz` prints JSON."""
 
 import json
 import sys
 import time
+from functools import partial
 
 import numpy as np
 from mediapipe.python.solutions.hands import Hands
+
+SIDES = {"Left": "right", "Right": "left"}  # it takes every picture to be mirrored
 
 
 def times(frames: list[np.ndarray]) -> list[float]:
@@ -19,18 +22,25 @@ def times(frames: list[np.ndarray]) -> list[float]:
     return milliseconds
 
 
-def landmarks(frames: list[np.ndarray]) -> list[list]:
+def landmarks(frames: list[np.ndarray], stills: bool) -> list[list]:
     found = []
-    with Hands(static_image_mode=True, model_complexity=1, max_num_hands=4) as hands:
+    with Hands(static_image_mode=stills, model_complexity=1, max_num_hands=4) as hands:
         for frame in frames:
             height, width = frame.shape[:2]
-            results = hands.process(frame).multi_hand_landmarks or []
-            found.append(
-                [[(point.x * width, point.y * height) for point in hand.landmark] for hand in results]
-            )
+            result = hands.process(frame)
+            sides = [SIDES[each.classification[0].label] for each in result.multi_handedness or []]
+            points = [
+                [(point.x * width, point.y * height) for point in hand.landmark]
+                for hand in result.multi_hand_landmarks or []
+            ]
+            found.append(list(zip(sides, points, strict=True)))
     return found
 
 
 if __name__ == "__main__":
-    job = {"times": times, "landmarks": landmarks}[sys.argv[1]]
+    job = {
+        "times": times,
+        "stills": partial(landmarks, stills=True),
+        "video": partial(landmarks, stills=False),
+    }[sys.argv[1]]
     print(json.dumps(job(list(np.load(sys.argv[2]).values()))))

@@ -59,9 +59,9 @@ def mediapipe_times(frames: Sequence[np.ndarray]) -> np.ndarray:
     return np.array(_mediapipe("times", frames))
 
 
-def mediapipe_landmarks(frames: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """For each still, its hands as (n, 21, 2) landmarks in pixels, from the full model."""
-    return [np.reshape(hands, (-1, 21, 2)) for hands in _mediapipe("landmarks", frames)]
+def mediapipe_hands(frames: Sequence[np.ndarray], job: str = "stills") -> list[list[tuple[str, np.ndarray]]]:
+    """Each frame's hands, as a side and (21, 2) landmarks, from the full model. `job` may be "video"."""
+    return [[(side, np.array(points)) for side, points in hands] for hands in _mediapipe(job, frames)]
 
 
 def _mediapipe(job: str, frames: Sequence[np.ndarray]) -> Any:

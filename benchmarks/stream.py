@@ -5,31 +5,29 @@ from itertools import pairwise
 import numpy as np
 from peers import clip_paths, mediapipe_times, print_table, read_clip, time_each
 
-from handforest import Segmenter
+from handforest import Segmentation, Segmenter
 from handforest.evaluation.scores import f_score
 
 SEGMENT = Segmenter("hands")
 
 
-def read_both(result) -> tuple[np.ndarray, np.ndarray]:
-    return result.mask, result.parts
+def read_all(result: Segmentation, points: bool = False) -> np.ndarray:
+    """Make the parts, the sides and perhaps the points, and return the mask."""
+    _ = result.parts, [(hand.side, points and hand.fingertips) for hand in result.hands]
+    return result.mask
 
 
 def measure(frames: list[np.ndarray]) -> tuple[float, ...]:
-    """Mean milliseconds for a stream, a live one, single calls and MediaPipe; and F of stream to single."""
+    """Mean ms for `stream`, live, live with points, single calls and MediaPipe; and the agreement."""
     streamed, single, results = [], [], SEGMENT.stream(frames)
-    stream_times = time_each(lambda _: streamed.append(read_both(next(results))[0]), frames)
-    pushed = SEGMENT.follow().push
-    live_times = time_each(lambda frame: read_both(pushed(frame)), frames)
-    single_times = time_each(lambda frame: single.append(read_both(SEGMENT(frame))[0]), frames)
+    stream_times = time_each(lambda _: streamed.append(read_all(next(results))), frames)
+    pushed, pointed = SEGMENT.follow().push, SEGMENT.follow().push
+    live_times = time_each(lambda frame: read_all(pushed(frame)), frames)
+    point_times = time_each(lambda frame: read_all(pointed(frame), points=True), frames)
+    single_times = time_each(lambda frame: single.append(read_all(SEGMENT(frame))), frames)
     agreement = np.mean([f_score(*masks) for masks in zip(streamed, single, strict=True)])
-    return (
-        stream_times.mean(),
-        live_times.mean(),
-        single_times.mean(),
-        mediapipe_times(frames).mean(),
-        agreement,
-    )
+    times = stream_times, live_times, point_times, single_times, mediapipe_times(frames)
+    return *map(np.mean, times), agreement
 
 
 def flicker(frame: np.ndarray, sigma: float) -> tuple[int, int]:
@@ -48,13 +46,20 @@ def main() -> None:
     unseen = np.array([path.name.startswith("technique2") for path in paths])
     rows = []
     for name, part in (("All", figures), ("`technique2`", figures[unseen])):
-        stream, live, single, peer, agreement = part.mean(axis=0)
+        *ours, peer, agreement = part.mean(axis=0)
         rows.append(
-            (name, stream, live, single, peer, peer / stream, peer / live, agreement, part[:, -1].min())
+            (name, *(f"{ms:.1f} ({peer / ms:.1f})" for ms in ours), peer, agreement, part[:, -1].min())
         )
-    headings = ["`stream`, ms", "Live, ms", "Single call, ms", "MediaPipe, ms"]
-    headings += ["`stream`, times as fast", "Live, times as fast", "Agreement F", "Worst clip"]
-    print_table(("Clips at 720x405", *headings), rows)
+    headings = (
+        "`stream`",
+        "Live",
+        "Live, with points",
+        "Single call",
+        "MediaPipe",
+        "Agreement F",
+        "Worst clip",
+    )
+    print_table(("ms at 720x405 (times as fast)", *headings), rows)
 
     stills = [read_clip(path, count=1)[0] for path in paths[::3]]
     changes = {sigma: np.sum([flicker(still, sigma) for still in stills], axis=0) for sigma in (2, 5, 10)}

@@ -1,5 +1,7 @@
 """Small generated datasets and forests."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import yaml
@@ -76,7 +78,8 @@ def tile_of(levels, parts=3, x=0, y=0, sighting=None):
 
 
 def result_of(shape, tiles, rgb=None, **settings):
-    return Segmentation(shape, [Layer.of(tile, rgb) for tile in tiles], Settings(**settings), {})
+    tiles = [replace(tile, rgb=None if rgb is None else rgb[tile.box.slices].copy()) for tile in tiles]
+    return Segmentation(shape, [Layer.of(tile) for tile in tiles], Settings(**settings), {})
 
 
 def sighting_at(x, y, size=20.0, lean=0.0, landmarks=None):

@@ -15,12 +15,13 @@ from numba import njit
 
 from handforest.data.boxes import Box
 from handforest.features.resample import resize_labels, scale_size
+from handforest.results.denoising import MOST_EARLIER
 from handforest.results.tile import Tile
 from handforest.support.later import Later
 
-HISTORY = 7
+HISTORY = MOST_EARLIER
 _CELLS = 64  # along the frame's long side
-_CHANGE = 8  # levels of red, green or blue by which a cell must change to have moved
+_CHANGE = 14  # levels of red, green or blue by which a cell must change to have moved
 _LEAST_STILL = 0.25  # share of the frame's cells, and of a hand's
 _SAME_HAND = 0.4  # how near an earlier hand must be, in sizes
 
@@ -78,7 +79,7 @@ def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape
         older = (_moved(old.parts(), old.box, tile.box, size, cv2.INTER_NEAREST) for old in past)
         return _commonest(np.array([tile.parts(), *older]), levels, ages)
 
-    return replace(tile, probability=_mean(levels, ages), parts=Later(vote))
+    return replace(tile, probability=_mean(levels, ages), parts=Later(vote), earlier=tuple(past))
 
 
 def _same(tile: Tile, tiles: Sequence[Tile]) -> Tile | None:

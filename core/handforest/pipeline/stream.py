@@ -50,7 +50,9 @@ def label_frame(
     def label(region: Region) -> tuple[Tile, Layer]:
         tile = label_region(model.forest, region, settings, watch)
         start = time.perf_counter()
-        layer = Layer.of(steady(tile) if steady else tile, frame.rgb if "colour" in model.needs else None)
+        if "colour" in model.needs:  # for the matte, which may be made after the caller has reused its array
+            tile = replace(tile, rgb=frame.colour[tile.box.slices].copy())
+        layer = Layer.of(steady(tile) if steady else tile)
         watch.lap("fuse", start)
         return tile, layer
 

@@ -14,16 +14,15 @@ from handforest.features.likelihood import solve3
 BLOCK = 2  # working pixels along a block's side
 # A fit: the slopes on red, green and blue; the intercept; how far to trust it; and the two mean colours.
 INTERCEPT, TRUST, HAND, BEHIND, _N_FIT = 3, 4, 5, 8, 11
-TUNE = np.array([5, 0.9, 6.0, 3.0, 20.0, 0.9, 40])
+TUNE = np.array([9, 1.3, 8.0, 3.0, 50.0, 0.7, 90])
 
 
-def snapped(probability: np.ndarray, rgb: np.ndarray) -> np.ndarray:
-    """The working size's uint8 `probability` on the pixels of `rgb`, with its edges moved onto theirs."""
-    soft = cv2.GaussianBlur(probability, (5, 5), TUNE[5])
-    levels, places = cv2.resize(soft, rgb.shape[1::-1]), band(soft)
+def snap(
+    rgb: np.ndarray, soft: np.ndarray, places: np.ndarray, bounds: np.ndarray, levels: np.ndarray
+) -> None:
+    """Move the edges of `levels`, which are `soft` enlarged, onto those of `rgb`."""
     fits = fit_blocks(cv2.resize(rgb, soft.shape[::-1]), soft, places, int(TUNE[0]))
-    _snap(rgb, pixels_of(places, soft.shape, levels.shape), fits, levels, TUNE[1], TUNE[2])
-    return levels
+    _snap(rgb, bounds, fits, levels, TUNE[1], TUNE[2])
 
 
 def fit_blocks(small: np.ndarray, soft: np.ndarray, places: np.ndarray, window: int) -> np.ndarray:
@@ -63,9 +62,14 @@ def pixels_of(places: np.ndarray, working: tuple[int, int], full: tuple[int, int
 
 @njit(nogil=True, cache=True, inline="always", fastmath=True)
 def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
-    """How much of a pixel is hand, by its colour: about 0 to 1."""
-    red, green, blue = np.float32(rgb[y, x, 0]), np.float32(rgb[y, x, 1]), np.float32(rgb[y, x, 2])
-    return fit[0] * red + fit[1] * green + fit[2] * blue + fit[INTERCEPT]
+    """How much of a pixel is hand, by its colour and a little by its neighbours': about 0 to 1."""
+    up, down = np.uint64(max(np.int64(y) - 1, 0)), np.uint64(min(np.int64(y) + 1, len(rgb) - 1))
+    left, right = np.uint64(max(np.int64(x) - 1, 0)), np.uint64(min(np.int64(x) + 1, rgb.shape[1] - 1))
+    total = np.float32(0)
+    for i in range(3):
+        around = np.int32(rgb[up, x, i]) + rgb[down, x, i] + rgb[y, left, i] + rgb[y, right, i]
+        total += fit[i] * np.float32(around + 2 * np.int32(rgb[y, x, i]))
+    return total * np.float32(1 / 6) + fit[INTERCEPT]
 
 
 @njit(nogil=True, cache=True, fastmath=True)

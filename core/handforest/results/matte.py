@@ -10,7 +10,7 @@ from handforest.data.boxes import Box
 from handforest.features.resample import scale_size
 from handforest.results.edges import BEHIND, HAND, TRUST, band, fit_blocks, pixels_of, share
 
-TUNE = np.array([1.8, 3.0, 2.5, 2.2, 3.2, 1.15, 1.0, 2.0])
+TUNE = np.array([1.8, 3.0, 2.5, 1.6, 3.2, 1.15, 1.0, 2.0])
 
 
 class Matte(NamedTuple):
@@ -20,7 +20,7 @@ class Matte(NamedTuple):
 
     @classmethod
     def of(cls, box: Box, mask: np.ndarray, rgb: np.ndarray | None, step: float) -> "Matte":
-        """`mask` is 0 or 255, and was drawn at a working size with pixels of `step`. `rgb` is written to."""
+        """`mask` is 0 or 255, and was drawn at a working size with pixels of `step`."""
         if rgb is None:
             return cls(box, cv2.GaussianBlur(mask, (3, 3), 0), None)
         size = scale_size(box.size, 1 / max(step, 1))
@@ -30,7 +30,7 @@ class Matte(NamedTuple):
         fits = np.stack([fit_blocks(small, narrow, places, 5), fit_blocks(small, wide, places, 9)], axis=1)
         reach = 1 + 2 * max(1, round(TUNE[6] * step))
         near, far = cv2.blur(mask, (reach, reach)), cv2.resize(wide, box.size)
-        alpha = mask.copy()
+        alpha, own = mask.copy(), rgb.copy()
         _soften(
             rgb,
             pixels_of(places, wide.shape, mask.shape),
@@ -40,9 +40,10 @@ class Matte(NamedTuple):
             far,
             reach,
             alpha,
+            own,
             TUNE,
         )
-        return cls(box, alpha, rgb)
+        return cls(box, alpha, own)
 
 
 def _blurs(small: np.ndarray, soft: np.ndarray, places: np.ndarray, fits: np.ndarray) -> np.ndarray:
@@ -63,7 +64,7 @@ def _ramp(value: float, gain: float) -> float:
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _soften(rgb, bounds, fits, blurs, near, far, reach, alpha, T):
+def _soften(rgb, bounds, fits, blurs, near, far, reach, alpha, colours, T):
     """A pixel's alpha is its share of hand by colour, within what its distance from the outline allows."""
     fit = np.empty(fits.shape[2], np.float32)
     for n in range(len(bounds)):
@@ -87,4 +88,4 @@ def _soften(rgb, bounds, fits, blurs, near, far, reach, alpha, T):
                     for channel in range(3):
                         own = fit[HAND + channel]
                         rest = rgb[y, x, channel] - level * own - (1 - level) * fit[BEHIND + channel]
-                        rgb[y, x, channel] = np.int32(min(max(own + level * rest, 0.0), 255.0))
+                        colours[y, x, channel] = np.int32(min(max(own + level * rest, 0.0), 255.0))

@@ -1,6 +1,6 @@
 """The forest's answer for one region, and the same at the frame's own size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +8,8 @@ import numpy as np
 from numba import njit
 
 from handforest.data.boxes import Box
-from handforest.results.edges import snapped
+from handforest.results import edges
+from handforest.results.denoising import denoised
 from handforest.results.hand import Sighting
 from handforest.support.later import Later
 
@@ -21,6 +22,8 @@ class Tile:
     probability: np.ndarray  # (h, w) uint8
     parts: Later[np.ndarray]  # (h, w) uint8: each pixel's part if it is hand; a mask needs none
     sighting: Sighting | None = None  # if the tile is of one hand. Else each piece of it is a hand
+    rgb: np.ndarray | None = None  # its own copy of the frame's pixels in the box, if the model reads colour
+    earlier: tuple["Tile", ...] = ()  # those that it was steadied with
 
 
 class Layer(NamedTuple):
@@ -28,15 +31,21 @@ class Layer(NamedTuple):
 
     tile: Tile
     levels: np.ndarray  # uint8: 255 times the probability
-    rgb: np.ndarray | None  # its own copy of the picture there, for the matte
+    rgb: np.ndarray | None  # the tile's, with less noise along the outline
 
     @classmethod
-    def of(cls, tile: Tile, rgb: np.ndarray | None = None) -> "Layer":
-        """Given the frame, a hand's outline is moved onto the picture's own edges."""
-        rgb = None if rgb is None else rgb[tile.box.slices].copy()
-        if tile.sighting and rgb is not None:
-            return cls(tile, snapped(tile.probability, rgb), rgb)
-        return cls(tile, cv2.resize(tile.probability, tile.box.size), rgb)
+    def of(cls, tile: Tile) -> "Layer":
+        """The outline of one hand is moved onto the picture's own edges."""
+        if not tile.sighting or tile.rgb is None:
+            return cls(replace(tile, earlier=()), cv2.resize(tile.probability, tile.box.size), tile.rgb)
+        soft = cv2.GaussianBlur(tile.probability, (3, 3), 0)
+        levels, places = cv2.resize(soft, tile.box.size), edges.band(soft)
+        bounds = edges.pixels_of(places, soft.shape, levels.shape)
+        rgb = denoised(
+            tile.rgb, tile.box, bounds, [(old.box, old.rgb) for old in tile.earlier if old.rgb is not None]
+        )
+        edges.snap(rgb, soft, places, bounds, levels)
+        return cls(replace(tile, rgb=None, earlier=()), levels, rgb)
 
     @property
     def box(self) -> Box:

@@ -19,7 +19,7 @@ _X, _Y, _UP, _FOREARM = OFFSET.start, OFFSET.start + 1, UP.start, PARTS.stop - 1
 class Centres(NamedTuple):
     """The hands in one look."""
 
-    # (n, 7) float32: x, y and size in the locator's input pixels; the peak; the side's log odds; and `UP`.
+    # (n, 8) float32: x, y and size in input pixels; the peak; and there, `SIDE`, `UP` and `HAND`.
     rows: np.ndarray
     owners: np.ndarray  # (h, w) uint8: 1 plus the row that each cell is of, 0 for none, or `STRAY`
 
@@ -42,7 +42,7 @@ def _vote(maps: np.ndarray, y: int, x: int) -> tuple[float, float]:
 def find_centres(maps: np.ndarray, least: float) -> np.ndarray:
     """Take the highest peak, pool the cells that vote as it does, and put them out of the running."""
     height, width = maps.shape[1:]
-    heat, rows, n = maps[CENTRE].copy(), np.zeros((MAX_CENTRES, 7), np.float32), 0
+    heat, rows, n = maps[CENTRE].copy(), np.zeros((MAX_CENTRES, 8), np.float32), 0
     for _ in range(4 * MAX_CENTRES):
         top, left = divmod(heat.argmax(), width)
         peak, heat[top, left] = heat[top, left], 0
@@ -50,7 +50,7 @@ def find_centres(maps: np.ndarray, least: float) -> np.ndarray:
             break
         across, down = _vote(maps, top, left)
         size = UNIT * math.exp(min(max(maps[SIZE, top, left], -2.5), 2.5))
-        sums, reach = np.zeros(7), int(size / CELL) + 1
+        sums, reach = np.zeros(8), int(size / CELL) + 1
         for y in range(max(top - reach, 0), min(top + reach + 1, height)):
             for x in range(max(left - reach, 0), min(left + reach + 1, width)):
                 u, v = _vote(maps, y, x)
@@ -58,10 +58,10 @@ def find_centres(maps: np.ndarray, least: float) -> np.ndarray:
                     weight, heat[y, x] = maps[CENTRE, y, x] ** 2, 0
                     for i, term in enumerate((u, v, np.float64(maps[SIZE, y, x]), 1.0)):
                         sums[i] += weight * term
-                    for i, plane in enumerate((SIDE, _UP, _UP + 1)):
+                    for i, plane in enumerate((SIDE, _UP, _UP + 1, HAND)):
                         sums[4 + i] += weight * maps[plane, y, x]
         row = rows[n]
-        for i in range(7):
+        for i in range(8):
             row[i] = sums[i] / sums[3]
         row[2], row[3] = UNIT * math.exp(min(max(row[2], -2.5), 2.5)), peak
         is_new = maps[CENTRE, max(top - 1, 0) : top + 2, max(left - 1, 0) : left + 2].max() <= peak

@@ -9,8 +9,8 @@ import numpy as np
 from handforest.data.boxes import Box
 from handforest.features.resample import Size
 from handforest.methods.hands.centres import APART, Centres, find_centres
-from handforest.methods.hands.locator import MULTIPLE, Cells, Locator, input_size
-from handforest.methods.hands.maps import CELL
+from handforest.methods.hands.locator import MULTIPLE, Locator, input_size
+from handforest.methods.hands.maps import CELL, PARTS
 from handforest.methods.hands.options import Options
 
 _AROUND = 1.33  # from a hand's centre to the edge of a closer look, in sizes
@@ -19,6 +19,9 @@ _FAINTEST = 0.12  # a closer look with no centre above this has lost its hand
 _RIVAL = 0.35  # a centre above this keeps its cells from the hand that is looked at
 _MOST_MOVE = 1.1  # from the hint to the hand, in sizes
 _LEAST_ZOOM = 0.4  # a hand that is shrunk more than this has detail worth a larger look
+_LEAST_SKIN = 0.5
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_ZOOM_STEP, _PLACE_STEP = 1.18, 16  # a factor; input pixels
 _SETTLED = 0.12  # a look stays where it was until it is off by this share, so a still hand is seen alike
 
 
@@ -29,6 +32,7 @@ class Hint(NamedTuple):
     y: float
     size: float
     peak: float  # of the centre map
+    skin: float  # the probability of hand there
     side: float  # log odds of a right hand
     up: float  # radians from the x axis, of the direction from the wrist to the fingers
     limb: Box  # round the hand and its forearm
@@ -41,9 +45,11 @@ class Closer(NamedTuple):
     """A closer look at one hand."""
 
     box: Box  # in the frame
-    cells: Cells
-    owners: np.ndarray  # as in `Centres`, where this hand is 1
+    size: Size  # at which that was seen
     hand: Hint
+    guess: np.ndarray  # (2 h, 2 w) uint8: the probability of this hand, and of no other
+    parts: np.ndarray  # (h, w, 4) uint8: and of each part
+    thumbnail: np.ndarray
 
 
 def scan(
@@ -92,7 +98,18 @@ def _look(locator: Locator, rgb: np.ndarray, box: Box, size: Size, hint: Hint) -
     own = int(np.where(moves < _MOST_MOVE, moves - 0.7 * rows[:, 3], np.inf).argmin())
     rivals = [n for n, row in enumerate(rows) if n != own and row[3] > _RIVAL]
     centres = Centres.of(cells.maps, rows[[own, *rivals]])
-    return Closer(box, cells, centres.owners, _hint(centres, 0, box))
+    hand, own = _hint(centres, 0, box), (centres.owners == 1).view(np.uint8)
+    near = cv2.dilate(own, _NEIGHBOURS) * (own | (centres.owners == 0))
+    share = np.minimum(cv2.resize(near * np.float32(1.5), cells.outline.shape[::-1]), 1)
+    # If it is shown at all it is a hand, so any doubt of that is taken out of the outline.
+    guess = cv2.convertScaleAbs(np.minimum(cells.outline / max(hand.skin, _LEAST_SKIN), 1) * share, alpha=255)
+    parts = cv2.convertScaleAbs(cv2.merge(list(cells.maps[PARTS])), alpha=255)
+    return Closer(box, size, hand, guess, parts, thumbnail(rgb, box, size))
+
+
+def thumbnail(rgb: np.ndarray, box: Box, size: Size) -> np.ndarray:
+    """The grey picture, at half of a look's size, on which flow is found."""
+    return cv2.cvtColor(cv2.resize(rgb[box.slices], (size[0] // 2, size[1] // 2)), cv2.COLOR_RGB2GRAY)
 
 
 def _is_cut_short(closer: Closer, within: Box) -> bool:
@@ -102,12 +119,14 @@ def _is_cut_short(closer: Closer, within: Box) -> bool:
 
 
 def _hint(centres: Centres, n: int, box: Box) -> Hint:
-    x, y, size, peak, side, right, down = centres.rows[n].tolist()
+    x, y, size, peak, side, right, down, skin = centres.rows[n].tolist()
     grid = centres.owners.shape
     across, along = box.width / (CELL * grid[1]), box.height / (CELL * grid[0])
     limb = Box(*cv2.boundingRect((centres.owners == n + 1).view(np.uint8))).mapped(grid, box)
     up = math.atan2(down * along, right * across)
-    return Hint(box.x + x * across, box.y + y * along, size * math.sqrt(across * along), peak, side, up, limb)
+    return Hint(
+        box.x + x * across, box.y + y * along, size * math.sqrt(across * along), peak, skin, side, up, limb
+    )
 
 
 def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> tuple[Box, Size]:
@@ -128,7 +147,7 @@ def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> t
         old, slack = last.box, 2 * _SETTLED * hint.size
         fits = old.x - slack < left and right < old.x + old.width + slack
         fits &= old.y - slack < top and bottom < old.y + old.height + slack
-        size = last.cells.rgb.shape[1], last.cells.rgb.shape[0]
+        size = last.size
         if (
             fits
             and abs(math.log(zoom**2 * old.area / (size[0] * size[1]))) < 2 * _SETTLED
@@ -136,13 +155,14 @@ def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> t
         ):
             return old, size
 
-    placed, sides = [], []
+    # Zoom and place are rounded, so that a hand which is found afresh is most often framed as before.
+    zoom, placed, sides = _ZOOM_STEP ** round(math.log(zoom, _ZOOM_STEP)), [], []
     for axis, (low, high) in enumerate(spans):
-        sides.append(MULTIPLE * min(max(3, math.ceil((high - low) * zoom / MULTIPLE - 0.3)), 16))
-        length = max(min(round(max(sides[-1] / zoom, high - low)), within.size[axis]), 1)
-        start = min(
-            max(round((low + high - length) / 2), within[axis]), within[axis] + within.size[axis] - length
-        )
+        sides.append(MULTIPLE * min(max(3, math.ceil((high - low) * zoom / MULTIPLE - 0.2)), 16))
+        length = max(min(round(sides[-1] / zoom), within.size[axis]), 1)
+        stride = _PLACE_STEP / zoom
+        start = round(stride * round((low + high - length) / 2 / stride))
+        start = min(max(start, within[axis]), within[axis] + within.size[axis] - length)
         placed.append((start, length))
     (x, width), (y, height) = placed
     return Box(x, y, width, height), (sides[0], sides[1])

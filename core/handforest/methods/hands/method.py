@@ -14,7 +14,7 @@ from handforest.methods.hands.finding import Candidate, Finder, Trail
 from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.options import Options
 from handforest.methods.hands.plain import PlainFinder
-from handforest.methods.hands.reader import Portrait, Reader, Reading
+from handforest.methods.hands.reader import Reader
 from handforest.methods.hands.zoomed import CHANNELS, ZoomedHand
 from handforest.model.method import Method, Region
 from handforest.nets.perceptron import sigmoid
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from handforest.model.model import Model
     from handforest.training.recipe import Recipe
 
-_PERIOD = 12
+_PERIOD = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,12 @@ class Hands(Method):
         trail = finder.find(rgb, frame.index, trail)
         hands = [each for each in trail.candidates if finder.odds(each) > 0]
         # Whoever asks for one hand's points will want the other's, so they are read side by side.
-        unread = [each.reading if each.is_fresh else Portrait.of(rgb, each.closer.hand) for each in hands]
-        landmarks = Later(partial(thread_map, partial(self._landmarks, self.reader), unread))
+        landmarks = Later(partial(thread_map, finder.landmarks, hands))
         sightings = [_sighting(finder, each, landmarks, n) for n, each in enumerate(hands)]
         return [
             ZoomedHand.around(rgb, each.closer, self.options, seen)
             for each, seen in zip(hands, sightings, strict=True)
         ], trail
-
-    def _landmarks(self, reader: Reader, hand: Reading | Portrait) -> np.ndarray | None:
-        reading = hand if isinstance(hand, Reading) else reader.read(hand)
-        return reading.landmarks if reading.presence > self.options.judgement.legible else None
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         reader = {"reader.onnx": np.frombuffer(self.reader.network.onnx, np.uint8)} if self.reader else {}

@@ -18,17 +18,26 @@ class Zoom(Schema):
     most: float = Field(12, ge=2, le=32)
 
 
+class Presence(Schema):
+    """The log odds of a hand are the sum of these, each times the log odds of an opinion."""
+
+    bias: float = 0.0
+    first: tuple[float, float] = (1.0, 0.35)  # the whole frame's: that there is a centre, and that it is skin
+    closer: tuple[float, float] = (0.9, 0.35)  # the same of the closer look
+    reader: float = 0.25
+    smallness: float = -0.8  # times the log of how far under a tenth of the frame it is
+    holding: float = 1.5  # for a hand that was there in the last frame
+
+
 class Judgement(Schema):
     """Thresholds and weights that were tuned to one pair of networks."""
 
-    hint: float = Field(0.15, gt=0, le=1)  # a centre above this in a whole frame earns a closer look
-    distant_hint: float = Field(0.25, gt=0, le=1)  # the same in the finer search...
+    hint: float = Field(0.25, gt=0, le=1)  # a centre above this in a whole frame earns a closer look
+    distant_hint: float = Field(0.4, gt=0, le=1)  # the same in the finer search...
     distant_size: float = Field(24, gt=0)  # ...for a hand no larger than this there
-    closer: float = Field(0.25, gt=0, le=1)  # what a centre must then reach for the reader to be asked
-    # The log odds of a hand: a bias, and weights on those of the whole frame, the closer look and the reader.
-    presence: tuple[float, float, float, float] = (0.0, 0.4, 1.0, 0.3)
-    holding: float = Field(1.0, ge=0)  # what is added to them for a hand that was there in the last frame
-    side: tuple[float, float, float] = (0.3, 0.4, 0.3)  # weights likewise, to give `Sighting.lean`
+    presence: Presence = Field(default_factory=Presence)
+    # Weights on the side's log odds in the whole frame, the closer look and the reader, for `Sighting.lean`.
+    side: tuple[float, float, float] = (0.8, 0.7, 1.2)
     legible: float = -2.0  # the reader's log odds of a hand, below which it gives no points
 
 

@@ -42,8 +42,9 @@ class PlainFinder:
 
     def regions(self, rgb: np.ndarray) -> list[Region]:
         return [
-            ZoomedHand.over(rgb, view.box, cells, view.maps[0], view.maps[1:], self.zoom)
+            ZoomedHand.over(rgb, view.box, cells, levels[0], levels[1:], self.zoom)
             for view in self.views(rgb)
+            for levels in [(view.maps * 255 + 0.5).astype(np.uint8)]
             for cells in view.hands
         ]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from handforest.data.boxes import Box
 from handforest.data.labels import N_LANDMARKS
 from handforest.errors import ModelError
 from handforest.methods.hands.looks import Hint
@@ -23,15 +24,19 @@ class Reading(NamedTuple):
 
 
 class Portrait(NamedTuple):
-    """One hand as the reader sees it."""
+    """What the reader needs of a frame to read one hand, then or later."""
 
-    rgb: np.ndarray
-    matrix: np.ndarray  # (2, 3), from the frame
+    rgb: np.ndarray  # a copy of the pixels round it
+    box: Box
+    hand: Hint
 
     @classmethod
     def of(cls, rgb: np.ndarray, hand: Hint) -> "Portrait":
-        matrix = upright(hand.x, hand.y, hand.size, hand.up)
-        return cls(cv2.warpAffine(rgb, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE), matrix)
+        x, y = (
+            min(max(int(place), 0), side - 1) for place, side in zip(hand[:2], rgb.shape[1::-1], strict=True)
+        )
+        box = Box(x, y, 1, 1).grown(round(0.62 * SPAN * hand.size), rgb.shape)
+        return cls(rgb[box.slices].copy(), box, hand)
 
 
 def upright(x: float, y: float, size: float, up: float) -> np.ndarray:
@@ -50,8 +55,9 @@ class Reader:
             raise ModelError("the reader's outputs are misshapen")
 
     def read(self, portrait: Portrait) -> Reading:
-        answers = self.network.run(portrait.rgb)[0].ravel()
-        back = cv2.invertAffineTransform(portrait.matrix)
-        landmarks = (answers[2:].reshape(-1, 2) @ back[:, :2].T + back[:, 2]).astype(np.float32)
-        landmarks.flags.writeable = False
+        rgb, box, hand = portrait
+        matrix = upright(hand.x - box.x, hand.y - box.y, hand.size, hand.up)
+        square = cv2.warpAffine(rgb, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
+        answers, back = self.network.run(square)[0].ravel(), cv2.invertAffineTransform(matrix)
+        landmarks = (answers[2:].reshape(-1, 2) @ back[:, :2].T + back[:, 2] + box[:2]).astype(np.float32)
         return Reading(float(answers[0]), float(answers[1]), landmarks)

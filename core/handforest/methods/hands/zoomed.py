@@ -11,7 +11,6 @@ from handforest.data.labels import PARTS
 from handforest.features.likelihood import colour_likelihood, guided_filter
 from handforest.features.luv import luv_channels
 from handforest.features.resample import Size, enlarge, pad, resize, scale_size
-from handforest.methods.hands import maps
 from handforest.methods.hands.looks import Closer
 from handforest.methods.hands.options import Zoom
 from handforest.model.method import Region
@@ -29,7 +28,7 @@ CHANNELS = (
 LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
 _RADII = (2, 6)
 _FAINTEST = 12  # of 255
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_FAINT = 40  # the box holds all that is above this, and a little more
 
 
 @dataclass(eq=False)
@@ -45,13 +44,12 @@ class ZoomedHand(Region):
 
     @classmethod
     def around(cls, rgb: np.ndarray, closer: Closer, zoom: Zoom, sighting: Sighting) -> "ZoomedHand":
-        """The hand of a closer look, with any other hand that is in that look faded out."""
-        own, outline = (closer.owners == 1).view(np.uint8), closer.cells.outline
-        near = cv2.dilate(own, _NEIGHBOURS) * (own | (closer.owners == 0))
-        share = cv2.resize(near.astype(np.float32), outline.shape[::-1])
-        cells = Box(*cv2.boundingRect(own)).grown(1, own.shape)
-        guess = outline * np.minimum(1.5 * share, 1)
-        return cls.over(rgb, closer.box, cells, guess, closer.cells.maps[maps.PARTS], zoom, sighting)
+        grid, fine = closer.parts.shape[:2], closer.guess.shape
+        x, y, width, height = Box(*cv2.boundingRect((closer.guess > _FAINT).view(np.uint8))).grown(1, fine)
+        step = fine[0] // grid[0]
+        left, top = x // step, y // step
+        cells = Box(left, top, -(-(x + width) // step) - left, -(-(y + height) // step) - top)
+        return cls.over(rgb, closer.box, cells, closer.guess, closer.parts.transpose(2, 0, 1), zoom, sighting)
 
     @classmethod
     def over(
@@ -64,16 +62,10 @@ class ZoomedHand(Region):
         zoom: Zoom,
         sighting: Sighting | None = None,
     ) -> "ZoomedHand":
-        """Some `cells` of the locator's maps, which span the box `look` of the frame."""
-        box, fine = (
-            cells.mapped(parts.shape[1:], look),
-            cells.mapped(parts.shape[1:], Box(0, 0, *guess.shape[::-1])),
-        )
+        """Some `cells` of the locator's uint8 maps, which span the box `look` of the frame."""
+        box, fine = (cells.mapped(parts.shape[1:], onto) for onto in (look, Box(0, 0, *guess.shape[::-1])))
         scale = min(max((zoom.region_area / cells.area) ** 0.5, zoom.least), zoom.most)
-        guess, parts = (
-            (each * 255 + 0.5).astype(np.uint8)
-            for each in (guess[None, *fine.slices], parts[:, *cells.slices])
-        )
+        guess, parts = guess[None, *fine.slices].copy(), parts[:, *cells.slices].copy()
         return cls(box, scale_size(cells.size, scale), rgb[box.slices], guess, parts, sighting)
 
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:

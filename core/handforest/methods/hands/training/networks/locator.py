@@ -89,6 +89,7 @@ class LocatorNet(nn.Module):
         self.whole_head = Layer(48, N_TRAINED_MAPS, relu=False).quiet()
         self.fine_from8, self.fine_from4 = Layer(48, 16, relu=False), Layer(24, 16, relu=False)
         self.fine = nn.Sequential(Layer(16, kernel=3), Layer(16, 16), Layer(16, 1, relu=False).quiet())
+        self.sharpen = Bottleneck(16, 32, 16, 0, 3)
         with torch.no_grad():
             for layer in (self.whole32[-1], self.whole_from16):
                 layer.get_parameter("weight").mul_(0.25)
@@ -109,7 +110,7 @@ class LocatorNet(nn.Module):
         maps = torch.cat([plain + whole[:, :N_PLAIN_MAPS], whole[:, N_PLAIN_MAPS:]], 1)
         if not with_outline:
             return Output(maps, features, None)
-        detail = self.fine((double(self.fine_from8(features)) + self.fine_from4(at4)).relu_())
+        detail = self.fine(self.sharpen((double(self.fine_from8(features)) + self.fine_from4(at4)).relu_()))
         return Output(maps, features, double(maps[:, HAND : HAND + 1]) + detail)
 
 

@@ -18,7 +18,7 @@ def locator_losses(output: Output, targets: list[Tensor]) -> dict[str, Tensor]:
     maps, n_crops = output.maps, len(outline)
     losses = {"cells": _mask_loss(maps[:, HAND], functional.avg_pool2d(outline, 2), 2.0)}
     if output.outline is not None:
-        losses["outline"] = _mask_loss(output.outline[:, 0], outline, 8.0)
+        losses["outline"] = _mask_loss(output.outline[:, 0], outline, 8.0, _edge_weights(outline[:, :1]))
 
     votes = parts * _PART_WEIGHTS
     votes = votes / (votes.sum((1, 2, 3), keepdim=True) + 1).sqrt()  # so that close-ups do not drown the rest
@@ -43,11 +43,18 @@ def locator_losses(output: Output, targets: list[Tensor]) -> dict[str, Tensor]:
     return {name: _WEIGHTS[name] * loss for name, loss in losses.items()}
 
 
-def _mask_loss(logits: Tensor, shares: Tensor, slack: float) -> Tensor:
+def _mask_loss(logits: Tensor, shares: Tensor, slack: float, weights: Tensor | float = 1.0) -> Tensor:
     """The cross-entropy of each cell's share of hand, and each crop's soft F-score, with `slack` cells."""
     hand, known = shares.unbind(1)
     share = (hand / known.clamp(min=1e-3)).clamp(0, 1)
     found = logits.sigmoid()
     both, either = (found * hand).sum((1, 2)), (found * known + hand).sum((1, 2))
     overlap = ((2 * both + slack) / (either + slack)).mean()
-    return 3 * functional.binary_cross_entropy_with_logits(logits, share, known) + 1 - overlap
+    return 3 * functional.binary_cross_entropy_with_logits(logits, share, known * weights) + 1 - overlap
+
+
+def _edge_weights(hand: Tensor) -> Tensor:
+    """Cells along an outline count for more, and those in a narrow gap or on a thin finger for most."""
+    dilated, eroded = (sign * functional.max_pool2d(sign * hand, 3, 1, 1) for sign in (1, -1))
+    narrow = (functional.avg_pool2d(hand, 5, 1, 2, count_include_pad=False) - hand).abs()
+    return (0.7 + 0.6 * (dilated - eroded) + 4 * (narrow - 0.25).relu())[:, 0]

@@ -1,7 +1,8 @@
 """An optimiser for convolutions that have no batch normalisation, which is too slow on a CPU.
 
 It steps as if each layer's inputs had zero mean and unit variance, and in proportion to each channel's own
-size. A dense layer steps as in Muon, along its momentum with the singular values levelled; any other as in Adam.
+size. A dense layer steps as in Muon, along its momentum with the singular values levelled. Any other steps
+as in Adam.
 """
 
 from typing import Any

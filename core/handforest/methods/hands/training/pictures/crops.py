@@ -32,8 +32,8 @@ class Framing(NamedTuple):
     motion: float  # the longest streak, in pixels
 
 
-WIDE = Framing(192, (7, 130), whole=0.55, off_centre=0.38, on_hand=0.9, on_decoy=0.08, motion=15)
-CLOSE = Framing(128, (31, 80), whole=0.0, off_centre=0.24, on_hand=0.96, on_decoy=0.14, motion=22)
+WIDE = Framing(192, (7, 150), whole=0.55, off_centre=0.38, on_hand=0.9, on_decoy=0.08, motion=15)
+CLOSE = Framing(128, (32, 92), whole=0.0, off_centre=0.24, on_hand=0.96, on_decoy=0.14, motion=22)
 
 
 class Cropper:

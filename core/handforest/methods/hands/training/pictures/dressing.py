@@ -26,6 +26,8 @@ def change_skin(crop: Picture, rng: Generator) -> None:
     melanin = rng.uniform(-0.25, 1)
     absorbed = melanin * (0.55 + np.array([0, 0.5, 1]) * rng.uniform(-0.1, 0.4))
     curves = LEVELS ** (1 + melanin * rng.uniform(0, 0.6)) * np.exp(rng.uniform(-0.07, 0.07, 3) - absorbed)
+    if rng.random() < 0.2:  # against the light
+        curves = LEVELS * np.full(3, rng.uniform(0.25, 0.6))
     blend(crop.rgb, toned(crop.rgb, curves), soft(crop.skin()))
 
 
@@ -36,7 +38,7 @@ def add_gloves(crop: Picture, rng: Generator) -> None:
     if not glove.any():
         return
     if rng.random() < 0.5:
-        cuff = skin & ~glove & (_distance(glove) < size * rng.uniform(0.1, 0.9))
+        cuff = skin & ~glove & (_distance(glove) < size * rng.uniform(0.1, 1.3))
         crop.parts[cuff], glove = Part.HAND, glove | cuff
     if size > 30 and rng.random() < 0.5:  # thick fingers
         brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (1 + 2 * round(size / 45),) * 2)
@@ -52,11 +54,22 @@ def add_gloves(crop: Picture, rng: Generator) -> None:
     folds = [min(side, max(2, round(side / size * log_uniform(rng, 3, 30)))) for _ in "yx"]
     light *= np.exp(field(rng, side, *folds) * rng.uniform(0, 0.2))
     cloth = shaded(any_colour(rng) * 0.9, light)
+    if rng.random() < 0.3:
+        blend(cloth, shaded(any_colour(rng), light), _stitches(rng, side, size))
     if (pick := rng.random()) < 0.4:
         bumps = max(2, round(side / size * 1.5))
         patch = crop.parts == rng.integers(1, 4) if pick < 0.15 else field(rng, side, bumps, bumps) > 0.3
         blend(cloth, shaded(any_colour(rng), light), soft(patch))
     blend(crop.rgb, cloth, soft(glove | padding))
+
+
+def _stitches(rng: Generator, side: int, size: float) -> np.ndarray:
+    """(side, side) float32 shares of a second yarn: flecks, in bands or all over."""
+    n_flecks, n_bands = (
+        min(side, max(2, round(side / size * log_uniform(rng, *span)))) for span in ((12, 50), (2, 8))
+    )
+    bands = field(rng, side, *rng.permutation([n_bands, 2])) * rng.uniform(0, 2)
+    return (field(rng, side, n_flecks, n_flecks) + bands - rng.uniform(0, 0.7)).clip(0, 1)
 
 
 def add_tattoos(crop: Picture, rng: Generator) -> None:
