@@ -13,6 +13,7 @@ from handforest.model.archive import read_description
 from handforest.model.file import read_kind, read_model
 from handforest.model.model import Model
 from handforest.model.registry import DEFAULTS, METHODS
+from handforest.nets.runtime import trusting
 from handforest.support.files import StrPath, user_folder
 
 SUFFIX = ".hforest"
@@ -68,10 +69,10 @@ def list_models(report: Callable[[Exception], object] = lambda error: None) -> l
 
 
 def model_path(model: StrPath) -> Path:
-    """The file at this path, else that of the model of this name."""
-    if Path(model).is_file():
-        return Path(model)
+    """The file of the model of this name, else the file at this path. A `Path` tries the file first."""
     paths = _paths_by_name()
+    if model not in paths and Path(model).is_file():
+        return Path(model)
     if str(model) not in paths:
         raise ModelError(f"no model file or model named '{model}'; the names are {', '.join(paths)}")
     return paths[str(model)]
@@ -86,7 +87,8 @@ def load_model(model: StrPath) -> Model:
 
 @lru_cache(maxsize=4)
 def _load(path: Path, *version: int) -> Model:
-    return read_model(path)
+    with trusting(path.parent == shipped_folder().resolve()):
+        return read_model(path)
 
 
 def _paths_by_name() -> dict[str, Path]:
