@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 import av
 import numpy as np
@@ -77,6 +78,18 @@ def write_tone(container, stream, seconds):
     container.mux(stream.encode(frame) + stream.encode(None))
 
 
+def restamp(path, target, video=lambda number, stamp: stamp, audio=lambda number, stamp: stamp):
+    """Copy a file, with each packet's time as a function of its number and its old time."""
+    with av.open(str(path)) as source, av.open(str(target), "w") as output:
+        tracks = {track: (output.add_stream_from_template(track), count()) for track in source.streams}
+        for packet in (packet for packet in source.demux() if packet.size):
+            track, numbers = tracks[packet.stream]
+            packet.pts = packet.dts = (video if track.type == "video" else audio)(next(numbers), packet.pts)
+            packet.stream = track
+            output.mux(packet)
+    return target
+
+
 def read_video(path, layout="rgb24"):
     """Each frame's time and pixels."""
     with av.open(str(path)) as container:
@@ -129,11 +142,13 @@ def mjpeg_server(frames, fps=60, stall_after=None, end_after=None, state=lambda:
 
 
 @contextmanager
-def serve(handler):
+def serve(handler, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
 

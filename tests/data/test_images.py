@@ -40,7 +40,7 @@ def test_a_palette_is_looked_up(tmp_path):
 def test_grey_of_any_depth_reads_as_rgb(tmp_path, name, store):
     grey = scene()[0][..., 1]
     Image.fromarray(store(grey)).save(tmp_path / name)
-    with handforest.open(tmp_path / name) as source:
+    with handforest.open(tmp_path / name, kind="colour") as source:
         assert np.array_equal(source.read().rgb, np.dstack([grey] * 3))
 
 

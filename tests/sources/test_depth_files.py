@@ -1,9 +1,11 @@
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
 import handforest
 from handforest.data.frames import Depth
+from handforest.datasets.samples import list_samples
 from handforest.errors import InputError, SourceError
 from handforest.sources.depth_files import read_depth, write_depth
 
@@ -61,7 +63,14 @@ def test_a_camera_file_as_people_write_it(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "fault"),
-    [("[1, 2]", "keys and values"), ("{fx: 1, metres_per_unit: 0}", "metres_per_unit"), ("a: [", "YAML")],
+    [
+        ("[1, 2]", "keys and values"),
+        ("{fx: 1, metres_per_unit: 0}", "metres_per_unit"),
+        ("a: [", "YAML"),
+        ("fx: 1\nmetres_per_unit: 1\nfx: 2", "line 3: .*duplicate key .fx"),
+        ("{fx: 1, metres_per_unit: yes}", "metres_per_unit: .*number"),
+        ("{fx: 1, metres_per_unit: true}", "metres_per_unit: .*number"),
+    ],
 )
 def test_a_wrong_camera_file_is_named(tmp_path, text, fault):
     Image.fromarray(UNITS).save(tmp_path / "a.png")
@@ -87,3 +96,58 @@ def test_reading_goes_on_past_a_damaged_frame(tmp_path):
     with pytest.raises(SourceError, match=r"a\.png"):
         source.read()
     assert source.read().name == "b"
+
+
+def test_a_leading_zero_is_not_octal(tmp_path):
+    Image.fromarray(UNITS).save(tmp_path / "a.png")
+    (tmp_path / "camera.yaml").write_text("fx: 0100\nmetres_per_unit: 0.001")
+    assert read_depth(tmp_path / "a.png").fx == 100
+
+
+def write_grey_video(path, units, layout):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("ffv1", 30, width=32, height=16, pix_fmt=layout)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(units, layout)) + stream.encode(None))
+
+
+NEAR = UNITS // 16
+WRITERS = {
+    "a.png": Image.fromarray(NEAR).save,
+    "a.tiff": Image.fromarray(NEAR).save,
+    "big-endian.tif": Image.frombytes("I;16B", (32, 16), NEAR.astype(">u2").tobytes()).save,
+    "float.tif": Image.fromarray(NEAR.astype(np.float32)).save,
+    "a.pgm": lambda path: path.write_bytes(b"P5 32 16 65535\n" + NEAR.astype(">u2").tobytes()),
+    "12-bit.pgm": lambda path: path.write_bytes(b"P5 32 16 4095\n" + NEAR.astype(">u2").tobytes()),
+    "a.mkv": lambda path: write_grey_video(path, NEAR, "gray16le"),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_depth_in_any_format_is_depth_and_needs_its_unit(tmp_path, name):
+    WRITERS[name](path := tmp_path / name)
+    with pytest.raises(SourceError, match=f"{name}: the depth's unit is unknown"):
+        handforest.open(path)
+    [frame] = handforest.open(path, unit=0.001, focal=615)
+    assert np.array_equal(frame.depth.array, NEAR) and frame.depth.array.dtype.isnative
+    with pytest.raises(SourceError, match="so the unit is wrong"):
+        handforest.open(path, unit=1000, focal=615).read()
+    assert handforest.open(path, kind="colour").kind == "colour"
+
+
+def test_depth_that_cannot_be_read_is_refused_by_name(tmp_path):
+    write_grey_video(tmp_path / "a.mkv", (UNITS >> 8).astype(np.uint8), "gray")
+    Image.new("L", (8, 8)).save(tmp_path / "a.pgm")
+    (tmp_path / "a.exr").write_bytes(b"v/1\x01")
+    for name, cause in {"a.mkv": "16-bit grey", "a.pgm": "16-bit grey", "a.exr": "EXR is not read"}.items():
+        with pytest.raises(SourceError, match=f"{name}: .*{cause}"):
+            handforest.open(tmp_path / name, unit=0.001, focal=615).read()
+
+
+def test_a_depth_set_without_its_camera_is_not_colour(tmp_path):
+    for folder, pixels in {"images": UNITS, "labels": np.zeros_like(UNITS, np.uint8)}.items():
+        (tmp_path / folder).mkdir()
+        Image.fromarray(pixels).save(tmp_path / folder / "a.png")
+    with pytest.raises(SourceError, match="unit is unknown"):
+        handforest.open(tmp_path)
+    with pytest.raises(InputError, match=r"no camera\.yaml"):
+        list_samples(tmp_path)

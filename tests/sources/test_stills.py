@@ -40,3 +40,17 @@ def test_a_camera_file_as_editors_save_it(tmp_path):
     (tmp_path / "camera.yaml").write_bytes(b"\xef\xbb\xbfmetres_per_unit: 1e-3\r\nfx: 475\r\nfy: 4.75e2\r\n")
     depth = handforest.open(tmp_path).read().depth
     assert (depth.metres_per_unit, depth.fx, depth.fy) == (0.001, 475, 475)
+
+
+def test_every_image_gets_a_name_of_its_own(tmp_path):
+    for name in ("a.jpg", "a.png", "a.jpg.png", "a.jpg.png.bmp", "b.png"):
+        Image.new("RGB", (8, 8)).save(tmp_path / name)
+    names = sorted(frame.name for frame in handforest.open(tmp_path))
+    assert names == ["a.jpg", "a.jpg.png", "a.jpg.png.bmp", "a.png", "b"]
+
+
+def test_depth_among_colour_images_is_named(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "0.colour.png")
+    Image.fromarray(np.full((8, 8), 500, np.uint16)).save(tmp_path / "0.depth.png")
+    with pytest.raises(SourceError, match=r"0\.depth\.png: it looks like depth"):
+        list(handforest.open(tmp_path))

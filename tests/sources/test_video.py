@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import handforest
+from fields import write_fields
 from handforest.errors import SourceError
 from handforest.sources import video_index
-from media import difference, number_of, numbered, overlap, scene, write_tone, write_video
+from media import difference, number_of, numbered, overlap, restamp, scene, write_tone, write_video
 
 UNEVEN = np.cumsum([0, *random.Random(0).choices([0.01, 0.033, 0.2], k=59)]).tolist()
 QUIET_X265 = {"x265-params": "log-level=none", "preset": "ultrafast"}
@@ -182,6 +183,11 @@ def test_colours_are_natural_and_the_mask_is_nearly_the_same(tmp_path, name):
     rgb[:16] = np.repeat(patches, 64, axis=0)
     stored = to_hdr(rgb, name) if name in ("pq", "hlg") else rgb
     [frame, *_], _ = read_all(write_video(tmp_path / "clip.mp4", [stored] * 4, **COLOURS[name]))
+    if name in ("pq", "hlg"):  # white is darker, to leave room for what is brighter still
+        light = (rgb / 255) ** 2.4
+        most, peak = light.max(axis=2, keepdims=True), {"pq": 10_000, "hlg": 1000}[name] / 203
+        rgb = np.round(255 * (light * (1 + most / peak**2) / (1 + most)) ** (1 / 2.4)).astype(np.uint8)
+        patches = rgb[8, 32::64]
     assert np.abs(frame.rgb[8, 32::64].astype(int) - patches).max() <= (10 if name in ("pq", "hlg") else 5)
     assert difference(frame.rgb, rgb) < 3
     segment = handforest.Segmenter("paper")
@@ -263,3 +269,51 @@ def test_drawing_on_a_frame_does_not_change_the_video(tmp_path):
             rgb = source.read().rgb
             assert number_of(rgb) == 5
             rgb[:] = 7
+
+
+def test_the_top_quarter_of_hlg_stays_apart(tmp_path):
+    ramp = np.broadcast_to(np.linspace(0, 65535, 256).astype(np.uint16)[:, None], (16, 256, 3))
+    hlg = COLOURS["hlg"] | {"codec": "ffv1", "options": {}}
+    [frame], _ = read_all(write_video(tmp_path / "ramp.mkv", [ramp], **hlg))
+    levels = frame.rgb[8, :, 1].astype(int)
+    assert 180 < levels[191] < 205 and levels[-1] > 250 and np.diff(levels[191::8]).min() >= 5
+
+
+@pytest.mark.parametrize("repeated", [5, 12, 29])  # frame 12 is a keyframe, and 29 the last
+def test_a_repeated_timestamp_keeps_the_clock_and_both_frames(tmp_path, repeated):
+    times = np.array(UNEVEN[:30])
+    path = write_video(tmp_path / "a.webm", numbered(30), "libvpx", times=times)
+    times[repeated] = times[repeated - 1]
+    path = restamp(path, tmp_path / "b.webm", lambda number, _: round(1000 * times[number]))
+    frames, errors = read_all(path)
+    assert [number_of(frame.rgb) for frame in frames] == list(range(30)) and not errors
+    read = np.array([frame.time for frame in frames])
+    assert (np.diff(read) > 0).all() and np.delete(read - times, repeated) == pytest.approx(0, abs=1e-6)
+    with handforest.open(path) as source:
+        order = random.Random(0).sample(range(30), 30)
+        assert [number_of(source.frame_at(index).rgb) for index in order] == order
+
+
+def test_fields_stored_as_pictures_are_paired(tmp_path):
+    levels = list(range(40, 200, 10))
+    with handforest.open(write_fields(tmp_path / "camcorder.MTS", levels)) as source:
+        assert (source.length, source.fps, source.damage) == (16, pytest.approx(25), None)
+        greys = [int(frame.rgb[8, 8, 1]) for frame in source]
+        assert greys == pytest.approx([(level - 16) * 255 / 219 for level in levels], abs=2)
+        assert [source.frame_at(index).rgb[8, 8, 1] for index in (13, 2, 9)] == [
+            greys[13],
+            greys[2],
+            greys[9],
+        ]
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.mkv"])
+def test_interlaced_video_loses_its_combs_and_no_frames(tmp_path, name):
+    rgb = np.zeros((64, 96, 3), np.uint8)
+    rgb[0::2, 16:48] = rgb[1::2, 32:64] = 255  # a bar that moves between the fields
+    path = write_video(tmp_path / name, [rgb] * 14, options={"x264-params": "interlaced=1"})
+    frames, errors = read_all(path)
+    assert len(frames) == 14 and not errors
+    rows = frames[5].rgb[4:-4, :, 1] > 127
+    assert (rows == rows[0]).all() and rows[0].sum() == 32
+    assert np.array_equal(handforest.open(path).frame_at(13).rgb, frames[13].rgb)

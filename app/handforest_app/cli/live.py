@@ -71,10 +71,13 @@ def command(
         if virtual_camera:
             outlets.append(stack.enter_context(VirtualCamera(sent, style, frames.fps)))
         label = segmenter.follow().push if frames.sequence else segmenter
+        reach = segmenter.reach()
         for frame in frames:
+            reach.see(frame.depth)
             result = label(frame)
             for outlet in outlets:
                 outlet.send(frame, result)
+        reach.check()
 
 
 def _complain(message: str) -> None:

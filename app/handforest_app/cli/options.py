@@ -21,13 +21,14 @@ Report = Annotated[Path | None, typer.Option(help="Write a CSV table and plots i
 
 
 def parse_sweep(texts: list[str] | None) -> dict[str, list[Any]]:
-    import yaml
+    from handforest.errors import InputError
+    from handforest.support.schema import parse_yaml
 
     grid: dict[str, list[Any]] = {}
     for text in texts or ():
         key, _, values = text.partition("=")
-        with suppress(yaml.YAMLError):
-            grid[key] = grid.get(key, []) + yaml.safe_load(f"[{values}]")
+        with suppress(InputError):
+            grid[key] = grid.get(key, []) + parse_yaml(f"[{values}]", "--sweep")
         if not grid.get(key):
             raise typer.BadParameter(
                 f"--sweep takes a key and its values, such as stride=2,4,8, not {text!r}"
@@ -64,6 +65,6 @@ class Reading(TypedDict, total=False):
     """For `handforest.open`."""
 
     sequence: Annotated[bool, typer.Option("--sequence", help="A folder's images are frames of one video.")]
-    unit: Annotated[float, typer.Option(help="Depth PNGs without camera.yaml: metres per unit.")]
-    focal: Annotated[float, typer.Option(help="Depth PNGs without camera.yaml: focal length in pixels.")]
+    unit: Annotated[float, typer.Option(help="Depth files without camera.yaml: metres per unit.")]
+    focal: Annotated[float, typer.Option(help="Depth files without camera.yaml: focal length in pixels.")]
     nyu: Annotated[bool, typer.Option("--nyu", help="Depth PNGs use NYU's packed RGB encoding.")]

@@ -24,9 +24,21 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+def is_deep(image: PIL.Image.Image) -> bool:
+    """Whether it is grey of more than 8 bits, as depth is. Pillow would convert it by clipping at 255."""
+    return image.mode[0] in "IF"
+
+
 def as_rgb(image: object) -> np.ndarray:
     """Return `image` as contiguous (H, W, 3) uint8. Grey is repeated and alpha is dropped."""
-    array = np.asarray(image.convert("RGB") if isinstance(image, PIL.Image.Image) else image)
+    if isinstance(image, PIL.Image.Image):
+        if is_deep(image):
+            raise InputError(
+                f"a Pillow image of mode {image.mode} has no set white: scale it to 8 bits, "
+                "or give depth as handforest.Depth"
+            )
+        image = image.convert("RGB")
+    array = np.asarray(image)
     if array.dtype != np.uint8 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))):
         raise InputError(
             f"expected an (H, W, 3) uint8 RGB array with values 0 to 255, not {array.dtype} {array.shape}"
@@ -54,6 +66,16 @@ class Depth:
             if not 0 < getattr(self, name) < math.inf:
                 raise InputError(f"{name} must be a number above 0, not {getattr(self, name)}")
         object.__setattr__(self, "array", array)
+
+    def readings(self) -> np.ndarray:
+        """(n,) metres: those of the pixels that have one."""
+        return self.array[(self.array > 0) & (self.array < math.inf)] * self.metres_per_unit
+
+    def reaches(self, near: float, far: float) -> bool:
+        """Whether any reading is from `near` to `far` metres. A sample of the pixels usually tells."""
+        least, most = near / self.metres_per_unit, far / self.metres_per_unit
+        samples = self.array[::8, ::8], self.array
+        return any(((units > 0) & (units >= least) & (units <= most)).any() for units in samples)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageCms, ImageOps
 
-from handforest.data.frames import check_size
+from handforest.data.frames import check_size, is_deep
 from handforest.errors import InputError, SourceError
 
 IMAGE_SUFFIXES = frozenset({
@@ -40,6 +41,34 @@ def list_images(folder: Path) -> list[Path]:
     return [path for path in list_folder(folder) if is_image(path)]
 
 
+def images_of(path: Path) -> list[Path]:
+    """One image, those of a folder, or those of a dataset."""
+    if not path.is_dir():
+        return [path]
+    return list_images(path) or (list_images(path / "images") if (path / "images").is_dir() else [])
+
+
+def distinct_names(files: Sequence[Path]) -> list[str]:
+    """Each file's stem, or its whole name where two would be the same: a.jpg, a.png and a.jpg.png."""
+    names = [file.stem for file in files]
+    while True:
+        uses = Counter(name.casefold() for name in names)
+        longer = [
+            name if uses[name.casefold()] == 1 else file.name for name, file in zip(names, files, strict=True)
+        ]
+        if longer == names:
+            return names
+        names = longer
+
+
+def is_deep_file(path: Path) -> bool:
+    try:
+        with open_image(path) as image:
+            return is_deep(image)
+    except SourceError:  # reported when its turn comes to be read
+        return False
+
+
 @contextmanager
 def open_image(path: Path) -> Iterator[Image.Image]:
     """Open `path` as it is stored. Any failure to decode it, also in the block, is a `SourceError`."""
@@ -64,9 +93,14 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise SourceError(f"{path}: {cause}") from None
 
 
-def read_image(path: Path) -> np.ndarray:
-    """The picture as a viewer shows it: upright (H, W, 3) uint8 sRGB. Alpha is dropped."""
+def read_image(path: Path, deep_grey: bool = True) -> np.ndarray:
+    """The picture as a viewer shows it: upright (H, W, 3) uint8 sRGB. Alpha is dropped.
+
+    Without `deep_grey`, grey of more than 8 bits is taken for depth, and refused.
+    """
     with open_image(path) as image:
+        if is_deep(image) and not deep_grey:
+            raise SourceError(f"{path}: it looks like depth among colour images; give depth its own folder")
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode == "F" and (np.asarray(image) > 1).any():  # such as depth, which would come out white
             raise SourceError(f"{path}: its floating-point values pass 1, so it is not a picture")
@@ -74,7 +108,7 @@ def read_image(path: Path) -> np.ndarray:
 
 
 def _to_srgb(image: Image.Image) -> Image.Image:
-    if image.mode[0] in "IF":  # deep grey, which Pillow would clip at 255
+    if is_deep(image):
         white = 1.0 if image.mode == "F" else 65535.0
         grey = np.nan_to_num(np.asarray(image, np.float32)) * (255 / white)
         return Image.fromarray(grey.round().clip(0, 255).astype(np.uint8)).convert("RGB")

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from handforest.data.frames import Frame, Kind
-from handforest.data.images import list_folder, list_images, open_image, read_image
+from handforest.data.images import is_deep_file, list_folder, list_images, open_image, read_image
 from handforest.data.labels import LabelledHand, Part, one_against_all
 from handforest.datasets.coco import COCO_FILE, Annotation, read_annotations
 from handforest.errors import InputError
@@ -104,6 +104,8 @@ def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
     if not label_paths:
         raise InputError(f"{labels}: no labels in this folder")
     is_depth = any((place / "camera.yaml").exists() for place in (folder, images))
+    if not is_depth and is_deep_file(first := next(iter(image_paths.values()))):
+        raise InputError(f"{first} looks like depth, but {folder} has no camera.yaml to give its unit")
     kind: Kind = "depth" if is_depth else "colour"
     colours = _by_stem(inside[COLOUR_FOLDER]) if is_depth and COLOUR_FOLDER in inside else {}
     hands = read_annotations(folder / COCO_FILE)

@@ -1,19 +1,21 @@
 """The pipeline as its users call it: one picture, a stream, or any frame of a recording."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from handforest.data.frames import Frame, Image, as_frame
+from handforest.data.frames import Depth, Frame, Image, as_frame
+from handforest.data.reach import Reach
 from handforest.data.settings import Settings
 from handforest.errors import InputError, ModelError
 from handforest.model.model import Model
 from handforest.model.store import load_model
 from handforest.pipeline.replay import Recording, Replay
-from handforest.pipeline.stream import Stream, first_needed, label_frame, locate
+from handforest.pipeline.stream import Located, Stream, first_needed, label_frame, locate
 from handforest.results.segmentation import Segmentation
+from handforest.sources.ahead import map_source
+from handforest.sources.base import Source
 from handforest.support.files import StrPath
 from handforest.threads import map_ahead, thread_count
 
@@ -51,7 +53,10 @@ class Segmenter:
 
     def __call__(self, image: Image) -> Segmentation:
         """Label one (H, W, 3) uint8 RGB array, `Depth` or `Frame`. No state is kept, so threads may share."""
-        return label_frame(self, locate(self, self.frame(image)))
+        frame = self.frame(image)
+        if isinstance(image, Depth):  # a source's frame may be one of many, and rightly empty
+            self.check_reach([frame])
+        return label_frame(self, locate(self, frame))
 
     def stream(self, frames: Iterable[Image]) -> Iterator[Segmentation]:
         """Label consecutive frames, steadily, and give each hand an id and a side that last.
@@ -60,15 +65,40 @@ class Segmenter:
         """
         if isinstance(frames, np.ndarray) and frames.ndim < 4 and frames.shape[-1:] <= (4,):
             raise InputError("stream takes many frames, but this is one picture: call the Segmenter on it")
-        if not getattr(frames, "sequence", True):  # a source of unrelated stills
-            return map(self, frames)
-        stream = self.follow()
+        return self._stream(frames)
+
+    def _stream(self, frames: Iterable[Image]) -> Iterator[Segmentation]:
+        is_sequence = getattr(frames, "sequence", True)  # or else a source of unrelated stills
         is_recorded = isinstance(frames, Sequence | np.ndarray) or not getattr(frames, "live", True)
-        if is_recorded and thread_count() > 1:
-            return map(
-                partial(stream.finish, reading_ahead=True), map_ahead(stream.locate, frames, _READ_AHEAD)
-            )
-        return map(stream.push, frames)
+        ahead = is_sequence and is_recorded and thread_count() > 1
+        stream, reach = self.follow(), self.reach()
+
+        def begin(image: Image) -> Located:
+            return stream.locate(image) if is_sequence else locate(self, self.frame(image))
+
+        if isinstance(frames, Source) and is_recorded:
+            begun = map_source(begin, frames, _READ_AHEAD if ahead else 0)
+        else:
+            begun = map_ahead(begin, frames, _READ_AHEAD) if ahead else map(begin, frames)
+        for located in begun:
+            reach.see(located.frame.depth)
+            yield stream.finish(located, reading_ahead=ahead) if is_sequence else label_frame(self, located)
+        reach.check()
+
+    def reach(self) -> Reach:
+        """A watch for depth in the working range. A model that reads none is content from the start."""
+        reach = Reach(self.settings.near, self.settings.far)
+        reach.is_met = "depth" not in self.model.needs
+        return reach
+
+    def check_reach(self, frames: Iterable[Frame]) -> None:
+        """Refuse a unit or a range that leaves all of `frames` empty. It stops at the first that is not."""
+        reach = self.reach()
+        for frame in frames:
+            reach.see(frame.depth)
+            if reach.is_met:
+                break
+        reach.check()
 
     def follow(self) -> Stream:
         """Start a stream whose frames are pushed one by one."""

@@ -1,14 +1,15 @@
 """Where frames come from. Each kind of source is imported only when it is opened."""
 
 import os
-import re
 from pathlib import Path
+from typing import Any
 
 from handforest.data.frames import Kind
-from handforest.data.images import is_image, list_images, open_image
+from handforest.data.images import is_image
 from handforest.errors import SourceError
+from handforest.sources.address import name_of
 from handforest.sources.base import Source
-from handforest.sources.depth_files import is_depth
+from handforest.sources.depth_files import holds_depth
 from handforest.support.files import expand_home
 
 __all__ = ["DEMOS", "RECORDING_SUFFIXES", "Kind", "Source", "Spec", "is_live", "name_of", "open"]
@@ -34,8 +35,8 @@ def open(
 
     resolution: the (width, height) to ask of a camera.
     sequence: a folder's colour images are consecutive frames, not unrelated stills.
-    kind: "colour" reads 16-bit grey PNGs as pictures; otherwise a folder of them is depth.
-    unit, focal, nyu: metres per unit, focal length in pixels and NYU's packing, for depth PNGs.
+    kind: "colour" reads 16-bit and floating-point grey as pictures; otherwise it is depth.
+    unit, focal, nyu: metres per unit, focal length in pixels and NYU's packing, for depth files.
     timeout: seconds after which a silent stream counts as lost.
     threads: how many decode a video file; 0 means one for each core.
     """
@@ -52,7 +53,7 @@ def open(
     if is_word and "://" in text:
         from handforest.sources.stream import Stream
 
-        return Stream(text, name_of(text), timeout)
+        return Stream(text, timeout)
     path = expand_home(text)
     if is_live(spec):
         from handforest.sources.camera import Camera
@@ -64,19 +65,21 @@ def open(
         from handforest.sources.realsense_file import RealSenseFile
 
         return RealSenseFile(path)
+    if path.suffix.lower() == ".exr" and path.is_file():
+        raise SourceError(f"{path}: EXR is not read; save depth as a TIFF or 16-bit PNG, and colour as a PNG")
+    camera: dict[str, Any] = {"metres_per_unit": unit, "fx": focal, "encoding": "nyu" if nyu else None}
+    described = kind == "depth" or any(value is not None for value in camera.values())
     if not (path.is_dir() or is_image(path)):
-        from handforest.sources.video import Video
+        from handforest.sources.depth_video import open_video
 
-        return Video(path, threads)
-    if _holds_depth(path, kind, described=unit is not None or focal is not None or nyu):
+        return open_video(path, threads, kind, described, camera)
+    if holds_depth(path, kind, described):
         from handforest.sources.depth_folder import DepthFolder
 
-        return DepthFolder(
-            path, metres_per_unit=unit, fx=focal, encoding="nyu" if nyu else None, sequence=sequence
-        )
+        return DepthFolder(path, sequence=sequence, **camera)
     from handforest.sources.stills import Stills
 
-    return Stills(path, sequence)
+    return Stills(path, sequence, deep_grey=kind == "colour")
 
 
 def is_live(spec: Spec) -> bool:
@@ -85,27 +88,3 @@ def is_live(spec: Spec) -> bool:
         return isinstance(spec, int)
     path = expand_home(spec) if spec else ""  # pathlib reads "" as ".", and raises on an overlong URL
     return spec not in DEMOS and not (os.path.isfile(path) or os.path.isdir(path))  # noqa: PTH112, PTH113
-
-
-def name_of(spec: Spec) -> str:
-    """`spec` for a message. A URL loses its password and its query, which may hold one."""
-    text = str(spec)
-    return re.sub(r"(?<=://).*@", "", text).partition("?")[0] if "://" in text else text
-
-
-def _holds_depth(path: Path, kind: Kind | None, described: bool) -> bool:
-    """Whether an image, or a folder of images, is depth."""
-    images = list_images(path) if path.is_dir() else [path]
-    if images and not any(image.suffix.lower() == ".png" for image in images):
-        return False
-    if is_depth(path) or described or kind == "depth":
-        return True
-    return kind is None and path.is_dir() and bool(images) and all(map(_is_deep_grey, images[:8]))
-
-
-def _is_deep_grey(path: Path) -> bool:
-    try:
-        with open_image(path) as image:
-            return image.mode.startswith("I")
-    except SourceError:  # reported when its turn comes to be read
-        return False

@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
@@ -24,6 +25,7 @@ class Source(ABC):
     fps = DEFAULT_FPS
     length: int | None = None  # in frames; None if live
     files: Sequence[Path] = ()  # what it reads from the disk
+    names: Sequence[str] = ()  # each `Frame.name`, where frames are image files
     damage: str | None = None  # a loss that is known from the start, such as a missing end
 
     def __init__(self, name: str) -> None:
@@ -31,7 +33,12 @@ class Source(ABC):
         self._closed = False
         self._released = False
         self._expected: int | None = 0  # the index of the next frame, if that is known
+        self._peeked: deque[Frame | SourceError | None] = deque()  # only the last may be other than a frame
         self._busy = threading.Lock()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
 
     def read(self) -> Frame | None:
         """The next frame, or None at the end or once closed.
@@ -41,9 +48,28 @@ class Source(ABC):
         try:
             with self._busy:
                 self._expected = None
-                frame = None if self._closed else self._read()
+                frame = None if self._closed else self._peeked.popleft() if self._peeked else self._read()
+                if isinstance(frame, SourceError):
+                    raise frame
                 self._expected = frame.index + 1 if frame else None
                 return frame
+        finally:
+            self._release_if_closed()
+
+    def peek(self, skip: int = 0) -> Frame | None:
+        """What `read` will give after `skip` other frames, or None if the end or a fault comes first."""
+        try:
+            with self._busy:
+                peeked = self._peeked
+                while (
+                    len(peeked) <= skip and not self._closed and (not peeked or isinstance(peeked[-1], Frame))
+                ):
+                    try:
+                        peeked.append(self._read())
+                    except SourceError as error:
+                        peeked.append(error)
+                frame = peeked[skip] if skip < len(peeked) and not self._closed else None
+                return frame if isinstance(frame, Frame) else None
         finally:
             self._release_if_closed()
 
@@ -55,6 +81,7 @@ class Source(ABC):
             with self._busy:
                 if not self._closed:
                     self._expected = None
+                    self._peeked.clear()
                     self._seek(min(max(index, 0), self.length))
         finally:
             self._release_if_closed()
@@ -68,6 +95,17 @@ class Source(ABC):
             raise SourceError(f"{self.name}: frame {index} is missing")
         return frame
 
+    def readable(self, indices: range) -> Iterator[Frame]:
+        """Those of these frames that can be read. If none can, the first one's error is raised."""
+        errors = []
+        for index in indices:
+            try:
+                yield self.frame_at(index)
+            except SourceError as error:
+                errors.append(str(error))
+        if errors and len(errors) == len(indices):
+            raise SourceError(errors[0])
+
     def time_of(self, index: int) -> float:
         """The `Frame.time` of frame `index`, without reading it."""
         return index / self.fps
@@ -77,7 +115,12 @@ class Source(ABC):
         self._closed = True
         self._release_if_closed()
 
+    def check_open(self) -> None:
+        if self._closed:
+            raise SourceError(f"{self.name}: the source is closed; read its frames inside the `with` block")
+
     def __iter__(self) -> Iterator[Frame]:
+        self.check_open()
         while (frame := self.read()) is not None:
             yield frame
 
@@ -101,6 +144,7 @@ class Source(ABC):
             try:
                 if not self._released:
                     self._released = True
+                    self._peeked.clear()
                     self._release()
             finally:
                 self._busy.release()

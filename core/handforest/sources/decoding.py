@@ -12,8 +12,10 @@ from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
 from handforest.data.frames import MAX_PIXELS, check_size
 from handforest.errors import InputError, SourceError
 from handforest.sources.base import DEFAULT_FPS
+from handforest.sources.interlacing import deinterlace
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these text files as video
+_FASTEST_CLOCK_FPS = 240  # a slower clock may well tick once for each frame
 _HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 
 
@@ -45,7 +47,11 @@ def video_stream(container: InputContainer, name: object) -> av.VideoStream:
 def frame_rate(stream: av.VideoStream) -> float:
     # The average of a bare stream, which has no timestamps, is made up.
     is_bare = av.format.Flags.no_timestamps in av.format.Flags(stream.container.format.flags)
-    return float((None if is_bare else stream.average_rate) or stream.guessed_rate or DEFAULT_FPS)
+    for rate in (None if is_bare else stream.average_rate, stream.guessed_rate):
+        # With nothing else to go by, FFmpeg gives the rate of the clock: 90,000 for RTSP.
+        if rate and (rate <= _FASTEST_CLOCK_FPS or rate * (stream.time_base or 0) < 1):
+            return float(rate)
+    return DEFAULT_FPS
 
 
 def decode(packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
@@ -61,9 +67,10 @@ def decode(packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
 
 
 class Painter:
-    """Turns one stream's frames into what a player shows: upright RGB with square pixels, in SDR."""
+    """Turns one stream's frames into what a player shows: upright, whole RGB with square pixels, in SDR."""
 
     def __init__(self, stream: av.VideoStream, name: object) -> None:
+        self.has_retouched = False  # whether it has deinterlaced or tone-mapped a frame
         self._name = name
         self._aspect = stream.sample_aspect_ratio or 1
         self._reformatter = VideoReformatter()
@@ -73,16 +80,17 @@ class Painter:
         width = max(round(frame.width * self._aspect), 1)
         try:
             check_size(width, frame.height)
-            rgb = self._to_rgb(frame, width)
+            rgb = self._to_rgb(deinterlace(frame) if frame.interlaced_frame else frame, width)
         except (InputError, av.FFmpegError) as error:
             raise SourceError(f"{self._name}: {error}") from None
+        self.has_retouched |= frame.interlaced_frame or _is_wide(frame)
         if self._turn is None:
             matrix = frame.side_data.get("DISPLAYMATRIX")
             self._turn = np.eye(2) if matrix is None else np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)
         return _upright(np.ascontiguousarray(rgb), self._turn)
 
     def _to_rgb(self, frame: av.VideoFrame, width: int) -> np.ndarray:
-        wide = frame.color_trc in _HDR_CURVES or frame.color_primaries == ColorPrimaries.BT2020
+        wide = _is_wide(frame)
         layout = "rgb48le" if wide else "rgb24"
         rgb = self._reformatter.reformat(frame, width, frame.height, layout, threads=1).to_ndarray()
         if not wide:
@@ -90,6 +98,10 @@ class Painter:
         from handforest.sources.hdr import to_sdr  # ordinary video should not wait for Numba
 
         return to_sdr(rgb, frame.color_trc, frame.color_primaries)
+
+
+def _is_wide(frame: av.VideoFrame) -> bool:
+    return frame.color_trc in _HDR_CURVES or frame.color_primaries == ColorPrimaries.BT2020
 
 
 def _upright(rgb: np.ndarray, matrix: np.ndarray) -> np.ndarray:

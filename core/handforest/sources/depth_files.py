@@ -1,23 +1,25 @@
-"""Depth PNGs, and the `camera.yaml` that says what their numbers mean."""
+"""Depth images, and the `camera.yaml` that says what their numbers mean."""
 
 import math
 from pathlib import Path
 from typing import Literal
 
+import cv2
 import numpy as np
-import yaml
 from PIL import Image
 from pydantic import Field
 
-from handforest.data.frames import Depth
-from handforest.data.images import open_image
+from handforest.data.frames import Depth, Kind, is_deep
+from handforest.data.images import images_of, is_deep_file, open_image
 from handforest.errors import InputError, SourceError
 from handforest.support.files import atomic
-from handforest.support.schema import Schema, read_yaml
+from handforest.support.schema import Schema, read_yaml, write_yaml
 
 CAMERA_FILE = "camera.yaml"
 COLOUR_FOLDER = "colour"  # beside `images/`: the aligned colour, under the same names
 Encoding = Literal["plain", "nyu"]
+_SUFFIXES = (".png", ".tif", ".tiff", ".pgm")
+_ANY_CAMERA = 0.01, 100.0  # metres; a depth image with no reading between these has the wrong unit
 
 
 class DepthCamera(Schema):
@@ -28,6 +30,16 @@ class DepthCamera(Schema):
     cx: float | None = None  # the centre is accepted, but nothing depends on it
     cy: float | None = None
     encoding: Encoding = "plain"  # "nyu": an RGB PNG, with the high byte in green and the low byte in blue
+
+    def depth(self, units: np.ndarray, path: Path) -> Depth:
+        """What `units` mean, which were read from `path`."""
+        depth = Depth(units, self.metres_per_unit, self.fx, self.fy)
+        if not depth.reaches(*_ANY_CAMERA) and (metres := depth.readings()).size:
+            raise SourceError(
+                f"{path}: at {self.metres_per_unit:g} m per unit its depth runs from {metres.min():.3g} to "
+                f"{metres.max():.3g} m, so the unit is wrong; millimetres are 0.001"
+            )
+        return depth
 
 
 def _home(path: Path) -> Path:
@@ -44,6 +56,20 @@ def camera_file(path: Path) -> Path | None:
 
 def is_depth(path: Path) -> bool:
     return camera_file(path) is not None
+
+
+def depth_images(path: Path) -> list[Path]:
+    """The images of a file, folder or dataset that may be depth. Only a PNG may have it packed in colour."""
+    images = [image for image in images_of(path) if image.suffix.lower() in _SUFFIXES]
+    return [image for image in images if image.suffix.lower() == ".png" or is_deep_file(image)] or images
+
+
+def holds_depth(path: Path, kind: Kind | None, described: bool) -> bool:
+    """Whether an image, a folder of them or a dataset is depth. It is `described` if the user said so."""
+    first = [image for image in images_of(path) if image.suffix.lower() in _SUFFIXES][:8]
+    if described or is_depth(path):
+        return bool(first)
+    return kind is None and bool(first) and all(map(is_deep_file, first))
 
 
 def find_camera(
@@ -67,8 +93,9 @@ def find_camera(
     values |= {key: value for key, value in options.items() if value is not None}
     for key, meaning, option in (("metres_per_unit", "unit", "--unit"), ("fx", "focal length", "--focal")):
         if key not in values:
+            hint = "" if values else "; if it is a grey photograph, save it with 8 bits"
             raise SourceError(
-                f"{path}: the depth's {meaning} is unknown: give {option}, or {key} in {CAMERA_FILE}"
+                f"{path}: the depth's {meaning} is unknown: give {option}, or {key} in {CAMERA_FILE}{hint}"
             )
     return DepthCamera.check({"fy": values["fx"]} | values, file or path)
 
@@ -76,14 +103,18 @@ def find_camera(
 def read_depth(path: Path, camera: DepthCamera | None = None) -> Depth:
     camera = camera or find_camera(path)
     with open_image(path) as image:
-        mode, pixels = image.mode, np.array(image)
+        mode, deep, pixels = image.mode, is_deep(image), np.array(image)
+        if deep and image.format == "PPM":  # Pillow stretches a PGM's values to fill 16 bits
+            pixels = np.asarray(cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED))
     if camera.encoding == "nyu":
         if mode not in ("RGB", "RGBA"):
             raise SourceError(f"{path}: NYU's encoding needs an RGB PNG, and this one is not")
         pixels = pixels[..., 1].astype(np.uint16) << 8 | pixels[..., 2]
-    elif not mode.startswith("I"):
-        raise SourceError(f"{path}: not a 16-bit grey PNG; if depth is packed in green and blue, give --nyu")
-    return Depth(pixels.astype(np.uint16, copy=False), camera.metres_per_unit, camera.fx, camera.fy)
+    elif not deep:
+        raise SourceError(
+            f"{path}: not a 16-bit grey PNG, TIFF or PGM; if depth is packed in green and blue, give --nyu"
+        )
+    return camera.depth(pixels.astype(pixels.dtype.newbyteorder("="), copy=False), path)
 
 
 def write_depth(path: Path, depth: Depth) -> None:
@@ -101,7 +132,6 @@ def write_depth(path: Path, depth: Depth) -> None:
         if not same or kept.encoding != "plain":
             raise InputError(f"{file} describes another camera; keep this frame in a folder of its own")
     else:
-        with atomic(_home(path) / CAMERA_FILE) as partial:
-            partial.write_text(yaml.safe_dump(values, sort_keys=False), encoding="utf-8")
+        write_yaml(_home(path) / CAMERA_FILE, values)
     with atomic(path) as partial:
         Image.fromarray(units.astype(np.uint16)).save(partial, "PNG", compress_level=1)

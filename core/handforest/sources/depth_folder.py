@@ -1,12 +1,12 @@
-"""One depth PNG, or a folder of them."""
+"""One depth image, or a folder of them."""
 
 from pathlib import Path
 
 from handforest.data.frames import Frame
-from handforest.data.images import list_images
+from handforest.data.images import distinct_names
 from handforest.errors import SourceError
 from handforest.sources.base import Numbered
-from handforest.sources.depth_files import Encoding, camera_file, find_camera, read_depth
+from handforest.sources.depth_files import Encoding, camera_file, depth_images, find_camera, read_depth
 
 
 class DepthFolder(Numbered):
@@ -25,20 +25,15 @@ class DepthFolder(Numbered):
         sequence: bool = False,
     ) -> None:
         super().__init__(path.absolute().name)
-        self._images = _list_pngs(path) if path.is_dir() else [path]
-        if not self._images and (path / "images").is_dir():  # a dataset
-            self._images = _list_pngs(path / "images")
+        self._images = depth_images(path)
         if not self._images:
-            raise SourceError(f"{path}: there are no depth PNGs in this folder")
+            raise SourceError(f"{path}: there is no depth PNG, TIFF or PGM in this folder")
+        self.names = distinct_names(self._images)
         self._camera = find_camera(self._images[0], metres_per_unit, fx, fy, encoding)
         self.files = [*self._images, *filter(None, [camera_file(self._images[0])])]
         self.sequence = sequence
         self.length = len(self._images)
 
     def _frame(self, index: int) -> Frame:
-        image = self._images[index]
-        return Frame(index, self.time_of(index), depth=read_depth(image, self._camera), name=image.stem)
-
-
-def _list_pngs(folder: Path) -> list[Path]:
-    return [image for image in list_images(folder) if image.suffix.lower() == ".png"]
+        depth = read_depth(self._images[index], self._camera)
+        return Frame(index, self.time_of(index), depth=depth, name=self.names[index])

@@ -9,7 +9,7 @@ from handforest import sources
 from handforest.data.frames import Frame
 from handforest.errors import SourceError
 from handforest.sources.base import Source
-from handforest.sources.camera import list_cameras
+from handforest.sources.devices import first_device
 from handforest.sources.newest import Newest
 from handforest.sources.pacing import Pacer
 
@@ -28,7 +28,7 @@ class Playing(Source):
     def __init__(
         self, spec: sources.Spec | None, on_loss: Callable[[str], None] | None, **options: Any
     ) -> None:
-        self._spec = next((camera.number for camera in list_cameras()), 0) if spec is None else spec
+        self._spec = first_device() if spec is None else spec
         self._on_loss, self._options = on_loss, options
         self._source = source = self._open()
         super().__init__(source.name)

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 from handforest.data.frames import Frame
 from handforest.errors import InputError, SourceError
 from handforest.sources.base import Source
+from handforest.sources.camera import list_cameras
 from handforest.sources.realsense_sdk import Converter, is_colour, load_sdk, sdk_errors
 
 _PATIENCE = 2.0  # seconds without a frame after which the camera counts as lost
 _FIRST_PATIENCE = 5.0  # a camera takes longer over its first frame
 _MODES = ((640, 480, 30), (0, 0, 0))  # width, height and rate, best first; 0 leaves it to the camera
+_RETIRED = {(0x8086, 0x0AA5): "SR300", (0x8086, 0x0B48): "SR305", (0x8086, 0x0B64): "L515"}  # by USB ids
 
 
 class RealSenseDevice(NamedTuple):
@@ -181,7 +183,20 @@ def _find(serial: str | None) -> RealSenseDevice:
         if serial in (None, device.serial):
             return device
     if not devices:
-        raise SourceError("no RealSense camera is plugged in")
+        raise SourceError(_why_none())
     raise SourceError(
         f"no RealSense has the serial number {serial}; found {', '.join(d.serial for d in devices)}"
     )
+
+
+def _why_none() -> str:
+    """The system may see a camera that the SDK does not."""
+    sensors = [each for each in list_cameras() if each.is_realsense]
+    if not sensors:
+        return "no RealSense camera is plugged in"
+    numbers = ", ".join(str(sensor.number) for sensor in sensors)
+    if model := _RETIRED.get(sensors[0].usb):
+        cause = f"a RealSense {model} is plugged in, but the RealSense SDK dropped that model in release 2.55"
+    else:
+        cause = "a RealSense is plugged in, but the SDK cannot use it; check its cable and your access to it"
+    return f"{cause}. For colour alone, try it as a webcam: {numbers}"

@@ -119,9 +119,10 @@ class _Track:
         return self._frame
 
     def close(self) -> None:
+        self._index, self._frame = -1, None  # first, so that no frame outlives the device that it came from
         if self._player:
             self._player.close()
-        self._player, self._index, self._frame = None, -1, None
+        self._player = None
 
     def _restart(self, start: float) -> None:
         self.close()

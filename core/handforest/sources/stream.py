@@ -1,11 +1,13 @@
 """Network streams: MJPEG over HTTP, RTSP, HLS and whatever else FFmpeg reads."""
 
+import ssl
 import time
 
 import av
 
 from handforest.data.frames import Frame
 from handforest.errors import SourceError
+from handforest.sources.address import name_of
 from handforest.sources.base import Source
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
 from handforest.sources.pacing import Pacer
@@ -21,12 +23,15 @@ _OPTIONS = {
 class Stream(Source):
     live = True
 
-    def __init__(self, url: str, name: str, timeout: float) -> None:
-        super().__init__(name)
+    def __init__(self, url: str, timeout: float) -> None:
+        super().__init__(name_of(url))
         self._timeout = timeout
+        # PyAV's Linux wheel looks for certificates where the system that built it keeps them.
+        authorities = ssl.get_default_verify_paths().cafile
+        options = _OPTIONS | ({"ca_file": authorities} if authorities else {})
         asked = time.monotonic()
         try:
-            self._container = open_container(url, options=_OPTIONS, timeout=timeout)
+            self._container = open_container(url, options=options, timeout=timeout)
         except av.FFmpegError as error:
             cause = "not a video stream" if isinstance(error, av.InvalidDataError) else error.strerror
             raise self._failure(asked, str(cause)) from None

@@ -11,6 +11,7 @@ from handforest.data.frames import Frame
 from handforest.errors import SourceError
 from handforest.sources.base import Numbered
 from handforest.sources.decoding import Painter, decode, frame_rate, open_container, video_stream
+from handforest.sources.interlacing import may_hold_fields
 from handforest.sources.video_index import index_video
 
 VIDEO_SUFFIXES = frozenset({
@@ -50,6 +51,16 @@ class Video(Numbered):
         self._paint = Painter(self._stream, path)
         self._ended = False
 
+    @property
+    def layout(self) -> str:
+        """FFmpeg's name for how its pixels are stored."""
+        return self._stream.codec_context.pix_fmt or ""
+
+    @property
+    def is_retouched(self) -> bool:
+        """Whether any frame so far was deinterlaced or tone-mapped."""
+        return self._paint.has_retouched
+
     def time_of(self, index: int) -> float:
         last = min(index, self.length - 1)
         return float(self.index.times[last]) + (index - last) / self.fps
@@ -65,6 +76,9 @@ class Video(Numbered):
         picture = self._decode_to(index)
         if picture is None or picture.is_corrupt:
             raise SourceError(f"{self._path}: frame {index} is damaged")
+        return self._frame_of(index, picture)
+
+    def _frame_of(self, index: int, picture: av.VideoFrame) -> Frame:
         return Frame(index, self.time_of(index), self._paint(picture))
 
     def _release(self) -> None:
@@ -122,16 +136,20 @@ class Video(Numbered):
 
     def _numbered(self) -> Iterator[tuple[int, av.VideoFrame]]:
         """Decode from where the file stands, and give each picture its index."""
+        index, stamp = 0, None
         for count, picture in enumerate(decode(self._packets())):
             if not len(self.index.keyframes):
                 yield count, picture
             elif picture.pts is not None:
-                yield self.index.find(picture.time), picture
+                repeats = self.index.has_repeats and picture.pts == stamp
+                index, stamp = index + 1 if repeats else self.index.find(picture.time), picture.pts
+                yield index, picture
 
     def _packets(self) -> Iterator[av.Packet]:
         codec = self._stream.codec_context
         # In HEVC, a frame that is marked as no reference may still be one for a higher layer.
         may_skip = codec.name == "h264" and len(self.index.keyframes) > 0
+        may_skip &= not (self.index.has_repeats or may_hold_fields(self._stream))
         try:
             for packet in self._container.demux(self._stream):
                 if may_skip:  # on the way to a later frame, decode only what others depend on

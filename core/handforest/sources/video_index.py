@@ -13,6 +13,7 @@ from av.container import InputContainer
 from handforest.errors import SourceError
 from handforest.sources.audit import Audit
 from handforest.sources.decoding import frame_rate, open_container, video_stream
+from handforest.sources.interlacing import may_hold_fields, second_fields
 
 # A larger MP4 is indexed from its header where that is exact, to save reading it all.
 SCAN_BYTES = 64 << 20
@@ -26,12 +27,18 @@ class VideoIndex:
     keyframes: np.ndarray  # (n_keyframes,) the index of each; none if frames must be counted from the start
     seek_stamps: np.ndarray  # (n_keyframes,) what to seek to for each, in the stream's time base
     damage: str | None
+    stamped: np.ndarray | None = None  # `times` as the file has them, if some frames share one
+
+    @property
+    def has_repeats(self) -> bool:
+        return self.stamped is not None
 
     def find(self, time: float) -> int:
-        """The index of the frame nearest to `time` on the file's clock."""
-        time -= self.origin
-        after = min(int(self.times.searchsorted(time)), len(self.times) - 1)
-        return after - 1 if after and time - self.times[after - 1] < self.times[after] - time else after
+        """The index of the first frame that is nearest to `time` on the file's clock."""
+        time, times = time - self.origin, self.times if self.stamped is None else self.stamped
+        after = min(int(times.searchsorted(time)), len(times) - 1)
+        nearest = after - 1 if after and time - times[after - 1] < times[after] - time else after
+        return int(times.searchsorted(times[nearest]))
 
 
 def index_video(path: Path) -> VideoIndex:
@@ -43,7 +50,7 @@ def index_video(path: Path) -> VideoIndex:
 def _index(path: Path, size: int, modified: int) -> VideoIndex:
     with open_container(str(path)) as container:
         stream = video_stream(container, path)
-        quick = size > SCAN_BYTES and "mp4" in container.format.name
+        quick = size > SCAN_BYTES and "mp4" in container.format.name and not may_hold_fields(stream)
         return (_from_header(stream, size) if quick else None) or _from_packets(container, stream, size)
 
 
@@ -71,8 +78,11 @@ def _from_packets(container: InputContainer, stream: av.VideoStream, size: int) 
                 audit.see(packet)
                 if packet.stream is stream and (rows or packet.is_keyframe):
                     stamps = (_NO_STAMP if stamp is None else stamp for stamp in (packet.pts, packet.dts))
-                    rows.extend((*stamps, packet.is_keyframe, not packet.is_discard))
-    table = np.frombuffer(rows, np.int64).reshape(-1, 4)
+                    rows.extend((*stamps, packet.is_keyframe, not packet.is_discard, packet.duration or 0))
+    table = np.frombuffer(rows, np.int64).reshape(-1, 5)
+    if may_hold_fields(stream):
+        with open_container(container.name) as again:
+            table = table[~second_fields(again, video_stream(again, container.name), table[:, 4])]
     pts, dts, is_key, is_shown = table[:, 0], table[:, 1], table[:, 2] > 0, table[:, 3] > 0
     if not is_shown.any():
         raise SourceError(f"{container.name}: it has no frames that can be read")
@@ -81,8 +91,11 @@ def _from_packets(container: InputContainer, stream: av.VideoStream, size: int) 
     shown = np.sort(pts[is_shown & (pts >= pts[0])])
     damage = audit.verdict(shown)
     guessed = container.format.name == "avi" and stream.codec_context.has_b_frames  # AVI has no showing times
-    if not guessed and _NO_STAMP not in pts and _rises(shown) and _rises(pts[is_key]):
+    # A browser may give two frames one time. Unlike in joined files, the clock then never runs backwards.
+    stutters = (np.diff(dts) >= 0).all() and 2 * len(np.unique(shown)) > len(shown)
+    if not guessed and _NO_STAMP not in pts and (stutters or (_rises(shown) and _rises(pts[is_key]))):
         by_dts = container.format.name in ("mpegts", "mpeg", "avi") and _NO_STAMP not in dts
+        is_key[1:] &= pts[1:] != pts[:-1]  # after a seek, such a frame would be taken for the one before
         seek_stamps = (dts if by_dts else pts)[is_key]
         return _stamped(stream, shown, shown.searchsorted(pts[is_key]), seek_stamps, damage)
 
@@ -107,4 +120,14 @@ def _stamped(
 ) -> VideoIndex:
     assert stream.time_base is not None
     times = (stamps - stamps[0]) * stream.time_base.numerator / stream.time_base.denominator
-    return VideoIndex(times, float(int(stamps[0]) * stream.time_base), keyframes, seek_stamps, damage)
+    origin = float(int(stamps[0]) * stream.time_base)
+    if _rises(stamps):
+        return VideoIndex(times, origin, keyframes, seek_stamps, damage)
+    return VideoIndex(_spread(times), origin, keyframes, seek_stamps, damage, times)
+
+
+def _spread(times: np.ndarray) -> np.ndarray:
+    """Rising times, with frames that share one spread evenly up to the next."""
+    distinct, firsts = np.unique(times, return_index=True)
+    end = distinct[-1] + np.median(np.diff(distinct))
+    return np.interp(np.arange(len(times)), [*firsts, len(times)], [*distinct, end])

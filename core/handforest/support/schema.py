@@ -4,15 +4,25 @@ from pathlib import Path
 from typing import Any, Self
 
 import pydantic
-import yaml
 
 from handforest.errors import InputError
+from handforest.support.files import atomic
 
 
 class Schema(pydantic.BaseModel):
     """An immutable record that refuses unknown keys."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @pydantic.model_validator(mode="wrap")
+    @classmethod
+    def _numbers_are_not_switches(cls, values: Any, build: Any) -> Any:
+        """pydantic would take `true` for 1."""
+        built = build(values)
+        for key, given in values.items() if isinstance(values, dict) else ():
+            if _has_switch(given) and not _has_switch(getattr(built, key, given)):
+                raise ValueError(f"{key}: expected a number, not true or false")
+        return built
 
     @classmethod
     def check(cls, values: Any, where: object = None) -> Self:
@@ -31,11 +41,32 @@ class Schema(pydantic.BaseModel):
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.safe_load(path.read_bytes())
+        return parse_yaml(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def parse_yaml(text: str | bytes, where: object) -> Any:
+    """As YAML 1.2, in which `0100` is a hundred, `yes` is a word, and no key comes twice."""
+    from ruamel.yaml import YAML, YAMLError  # here, as most runs read no YAML
+
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError) as error:
+        problem, mark = getattr(error, "problem", None) or error, getattr(error, "problem_mark", None)
+        line = f" at line {mark.line + 1}" if mark else ""
+        raise InputError(f"{where}: not valid YAML{line}: {' '.join(str(problem).split())}") from None
+
+
+def write_yaml(path: Path, values: dict[str, Any]) -> None:
+    from ruamel.yaml import YAML
+
+    with atomic(path) as partial:
+        YAML().dump(values, partial)
+
+
+def _has_switch(value: Any) -> bool:
+    return any(map(_has_switch, value)) if isinstance(value, list | tuple) else isinstance(value, bool)
 
 
 def _describe(fault: Any) -> str:
