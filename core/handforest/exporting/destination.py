@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Container
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from handforest.errors import InputError
-from handforest.exporting.record import RECORD, Origin, Output, Record, extent, read_record
+from handforest.exporting.record import RECORD, Origin, Output, Record, measured, read_record
 
 WORK = ".unfinished"
 PLAN = "plan.json"
@@ -27,8 +28,9 @@ def is_free_for(folder: Path, origin: Origin) -> bool:
 class Destination:
     """Holds `folder` against other exports until it is released."""
 
-    def __init__(self, folder: Path, origin: Origin) -> None:
-        self.folder, self.work, self._origin = folder, folder / WORK, origin
+    def __init__(self, folder: Path, origin: Origin, stems: Container[str]) -> None:
+        """`stems` are those of the files that belong in an output that is a folder."""
+        self.folder, self.work, self._origin, self._stems = folder, folder / WORK, origin, stems
         self.work.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self.work / "lock", thread_local=False)
         try:
@@ -64,10 +66,7 @@ class Destination:
 
     def publish(self, loss: str | None) -> None:
         """Move the planned outputs into place, and the record after them."""
-        made = {
-            name: output.model_copy(update={"extent": extent(self.work / output.path)})
-            for name, output in self._plan.items()
-        }
+        made = {name: measured(output, self.work, self._stems) for name, output in self._plan.items()}
         record = Record(origin=self._origin, outputs=self._finished().outputs | made, loss=loss)
         record.write(self.work / RECORD)
         self._move_into_place()
@@ -89,9 +88,10 @@ class Destination:
         return Record(origin=self._origin, outputs={})
 
     def _is_whole(self, made: Output | None, wanted: Output) -> bool:
-        return (
-            made is not None and made.style == wanted.style and extent(self.folder / made.path) >= made.extent
-        )
+        if made is None or made.style != wanted.style:
+            return False
+        found = measured(made, self.folder, self._stems)
+        return found.extent >= made.extent and found.listing == made.listing
 
     def _move_into_place(self) -> None:
         """Safe to run again after a kill at any point."""

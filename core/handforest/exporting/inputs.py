@@ -12,7 +12,8 @@ from handforest.data.images import is_image, list_folder
 from handforest.errors import SourceError
 from handforest.exporting.destination import EARLIER
 from handforest.exporting.record import RECORD, read_record
-from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live
+from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live, name_of
+from handforest.sources.depth_files import COLOUR_FOLDER
 from handforest.sources.video import VIDEO_SUFFIXES
 from handforest.support.files import expand_home
 
@@ -62,15 +63,16 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
         yield folder
     for entry in entries:
         if entry.is_dir():
-            if not is_dataset and entry.resolve() not in seen:
-                yield from _search(entry, seen)
+            if entry.resolve() not in seen:
+                is_its_own = is_dataset and entry.name in ("images", "labels", COLOUR_FOLDER)
+                yield from (found for found in _search(entry, seen) if not (is_its_own and found.is_dir()))
         elif entry.suffix.lower() in VIDEO_SUFFIXES or entry.suffix.lower() in RECORDING_SUFFIXES:
             yield entry
 
 
 def _names(spec: str | Path) -> list[str]:
     if isinstance(spec, str):
-        stem, suffix, parents = re.sub(r"\W+", "-", spec), "", []
+        stem, suffix, parents = re.sub(r"\W+", "-", name_of(spec)), "", []
     else:
         stem, suffix = (spec.name, "") if spec.is_dir() else (spec.stem, spec.suffix)
         parents = list(spec.parts[1:-1][-MAX_PARENTS:])

@@ -11,8 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from handforest import sources
+from handforest.errors import InputError
 from handforest.support.files import atomic
 from handforest.views import Style
+
+
+class SourceChanged(InputError):
+    def __str__(self) -> str:
+        return "it changed during the export; export it again when nothing is writing to it"
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class ExportJob:
     formats: tuple[str, ...]
     style: Style
     work: Path  # holds everything until the job is finished
+    state: str  # a digest of the names, sizes and dates of the source's files
+    has_image_files: bool  # whether each frame is a file of its own
     sequence: bool
     fps: float  # of the exported frames
     piece_length: int  # frames

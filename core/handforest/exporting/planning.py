@@ -2,24 +2,28 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from handforest import sources
-from handforest.data.frames import Frame, Kind
+from handforest.data.frames import Kind
 from handforest.errors import InputError, SourceError
 from handforest.exporting.destination import WORK, is_free_for
 from handforest.exporting.formats import FORMATS
+from handforest.exporting.formats.base import numbered_name
 from handforest.exporting.inputs import Input
 from handforest.exporting.job import ExportJob
-from handforest.exporting.record import Origin, Output, fingerprint
+from handforest.exporting.record import Origin, Output
 from handforest.model.model import Model
 from handforest.model.store import default_model
 from handforest.pipeline.segmenter import Segmenter
+from handforest.support.fingerprints import digest_of, fingerprint, stamp
 from handforest.support.schema import Schema
 from handforest.views import Style, picture
 
@@ -71,6 +75,8 @@ class Plan:
     origin: Origin
     outputs: dict[str, Output]
     damage: str | None
+    files: Sequence[Path]  # of the source
+    stems: set[str]  # of the files in outputs that are folders
 
 
 def plan(item: Input, request: Request) -> Plan:
@@ -82,14 +88,17 @@ def plan(item: Input, request: Request) -> Plan:
     if request.model and "depth" not in request.model.needs:
         options = {"kind": "colour"} | options
     with sources.open(item.spec, threads=1, **options) as source:
+        state = digest_of(map(stamp, source.files))
         segmenter = Segmenter(request.model or default_model(source.kind), **request.settings)
         frames = request.span.frames_of(source)
         if not frames:
             raise InputError(
                 f"no frame is in the time range; it lasts {source.time_of(source.length or 0):.2f} s"
             )
-        first = _first_readable(source, frames)
+        readable = source.readable(frames)
+        first = next(readable)
         segmenter.frame(first)  # refuses a model of the wrong kind
+        segmenter.check_reach(chain([first], readable))
     settings = segmenter.settings
     # Depth is colour-mapped over the working range, unless the style has its own.
     style = Style.check(
@@ -117,6 +126,8 @@ def plan(item: Input, request: Request) -> Plan:
         formats=request.formats,
         style=style,
         work=folder / WORK,
+        state=state,
+        has_image_files=bool(source.names),
         sequence=source.sequence,
         fps=source.fps / frames.step,
         piece_length=_piece_length(len(frames)) if source.sequence else STILLS_PIECE,
@@ -127,7 +138,9 @@ def plan(item: Input, request: Request) -> Plan:
         name: Output(path=kind.output, style=_drawn_as(style, kind.style_keys))
         for name, kind in kinds.items()
     }
-    return Plan(job, segmenter, origin, outputs, source.damage)
+    stems = {source.names[index] if source.names else numbered_name(index) for index in frames}
+    stems.update(*(kind.other_stems for kind in FORMATS.values()))
+    return Plan(job, segmenter, origin, outputs, source.damage, source.files, stems)
 
 
 def _drawn_as(style: Style, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -142,15 +155,3 @@ def _piece_length(n_frames: int) -> int:
     """Cut a video into a multiple of four equal pieces, so that two or four workers finish together."""
     n_pieces = 4 * math.ceil(n_frames / (4 * VIDEO_PIECE))
     return min(max(math.ceil(n_frames / n_pieces), SHORTEST_VIDEO_PIECE), VIDEO_PIECE)
-
-
-def _first_readable(source: sources.Source, frames: range) -> Frame:
-    errors = []
-    for index in frames:
-        try:
-            source.seek(index)
-            if frame := source.read():
-                return frame
-        except SourceError as error:
-            errors.append(str(error))
-    raise SourceError(errors[0] if errors else "it has no frames that can be read")

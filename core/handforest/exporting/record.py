@@ -1,19 +1,17 @@
 """`record.json`: what an export was made from, and what it holds."""
 
-import hashlib
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Container
 from pathlib import Path
 from typing import Any, Literal
 
 from handforest.data.settings import Settings
 from handforest.errors import InputError
 from handforest.support.files import atomic
+from handforest.support.fingerprints import digest_of
 from handforest.support.schema import Schema
 
 RECORD = "record.json"
-SAMPLE_BYTES = 1 << 16
 
 
 class Origin(Schema):
@@ -38,10 +36,11 @@ class Output(Schema):
     path: str  # a name in the record's folder
     style: dict[str, Any]  # how it was drawn
     extent: int = 0  # the bytes in a file, or the files in a folder
+    listing: str = ""  # a digest of which files a folder has, and which are empty; version 1 has none
 
 
 class Record(Schema):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     origin: Origin
     outputs: dict[str, Output]  # by format
     loss: str | None = None  # what could not be read
@@ -52,7 +51,7 @@ class Record(Schema):
 
 
 def read_record(path: Path) -> Record | None:
-    """The record at `path`, or None if there is no such file or it is not one that this release wrote."""
+    """The record at `path`, or None if there is no such file or it is not one that this release reads."""
     try:
         record = Record.check(json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError, InputError, ValueError):
@@ -61,21 +60,13 @@ def read_record(path: Path) -> Record | None:
     return record if stays_inside else None
 
 
-def fingerprint(files: Sequence[Path]) -> str:
-    """Changes when the files do, without reading them whole: sizes, dates and both ends of the first."""
-    digest = hashlib.sha256()
-    for path in files:
-        status = path.stat()
-        digest.update(os.fsencode(path.name) + f"/{status.st_size}/{status.st_mtime_ns}/".encode())
-    for path in files[:1]:
-        with path.open("rb") as file:
-            digest.update(file.read(SAMPLE_BYTES))
-            file.seek(max(path.stat().st_size - SAMPLE_BYTES, 0))
-            digest.update(file.read())
-    return digest.hexdigest()
-
-
-def extent(path: Path) -> int:
-    if path.is_dir():
-        return sum(len(names) for _, _, names in os.walk(path))
-    return path.stat().st_size if path.exists() else 0
+def measured(output: Output, folder: Path, stems: Container[str]) -> Output:
+    """`output` with what `folder` now holds of it. A file whose stem is none of `stems` is a stray."""
+    path = folder / output.path
+    if not path.is_dir():
+        return output.model_copy(
+            update={"extent": path.stat().st_size if path.exists() else 0, "listing": ""}
+        )
+    files = (file for file in path.rglob("*.*") if file.stem in stems and file.is_file())
+    rows = sorted((file.relative_to(path).as_posix(), file.stat().st_size > 0) for file in files)
+    return output.model_copy(update={"extent": len(rows), "listing": digest_of(rows)})

@@ -7,8 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from handforest.exporting.destination import Destination
+from handforest.exporting.job import SourceChanged
 from handforest.exporting.planning import Plan
 from handforest.exporting.tasks import SegmenterHandle, Ticket, join_pieces, write_pieces
+from handforest.support.fingerprints import fingerprint
 
 TASK_PIECES = 32  # a task this long makes up for opening and seeking its source
 TASKS_PER_WORKER = 4  # at most, for one source; more than one evens out workers of unequal speed
@@ -19,7 +21,7 @@ class Run:
     def __init__(self, plan: Plan, executor: Executor) -> None:
         self._plan, self._executor, self._job = plan, executor, plan.job
         self._handle = SegmenterHandle(plan.segmenter)
-        self._destination = Destination(plan.job.work.parent, plan.origin)
+        self._destination = Destination(plan.job.work.parent, plan.origin, plan.stems)
         self.folder = self._destination.folder
         self.n_frames = len(plan.job.frames)
         self.tasks: dict[Future[Any], Ticket] = {}
@@ -46,6 +48,8 @@ class Run:
             self._n_waiting.pop(future, None)
             outcome = future.result()
             if self._joining:
+                if fingerprint(self._plan.files) != self._plan.origin.fingerprint:
+                    raise SourceChanged
                 self._destination.publish(self._describe_loss(*outcome))
                 return True
         if not self.tasks and self._job.formats:

@@ -8,14 +8,14 @@ from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from handforest.data.images import IMAGE_SUFFIXES
 from handforest.errors import Cancelled, ModelError, SourceError
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.formats.base import Notes, frame_name
-from handforest.exporting.job import ExportJob, Row
+from handforest.exporting.job import ExportJob, Row, SourceChanged
 from handforest.model.store import shipped_folder
 from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import atomic
+from handforest.support.fingerprints import digest_of, stamp
 from handforest.threads import set_threads
 
 
@@ -79,7 +79,9 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
     n_done = 0
     with job.open() as source:
         replay = handle.get().replay(source)
-        files = [file.name for file in source.files if file.suffix.lower() in IMAGE_SUFFIXES]
+        stamps = [stamp(file) for file in source.files]
+        if digest_of(stamps) != job.state:
+            raise SourceChanged
         for piece in pieces:
             if job.is_done(piece):  # by a worker that was lost after it
                 n_done += len(job.frames_of(piece))
@@ -97,12 +99,16 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
                         rows.append(Row(index, loss=str(error)))
                     else:
                         notes = {name: write(frame, result) for name, write in writers.items()}
-                        file = files[index] if files else source.name
+                        file = source.files[index].name if job.has_image_files else source.name
                         rows.append(
                             Row(index, frame.time, frame_name(frame), file, *result.shape[::-1], notes)
                         )
                     n_done += 1
                     ticket.stamp(n_done)
+            # A piece that is kept for a later run must be of the source as it was planned.
+            read = job.frames_of(piece) if job.has_image_files else range(len(stamps))
+            if any(stamp(source.files[number]) != stamps[number] for number in read):
+                raise SourceChanged
             job.write_rows(piece, rows)
 
 

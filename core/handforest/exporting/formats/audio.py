@@ -9,6 +9,7 @@ from av.container import InputContainer, OutputContainer
 PLAYS_IN_BROWSERS = ("aac", "mp3")
 AAC_RATE = 48_000
 LEAD_IN = 0.1  # seconds kept before the start, which the decoder needs and the player hides
+RESTART = 0.5  # seconds by which the clock must fall back to count as starting again
 
 
 def add_audio(
@@ -36,9 +37,12 @@ def _between(source: InputContainer, track: av.AudioStream, start: float, end: f
         for packet in source.demux(track):
             if packet.pts is None or not packet.size or packet.is_corrupt:
                 continue
-            if last is not None and packet.pts + shift <= last:
+            if last is not None and (last - packet.pts - shift) * track.time_base > RESTART:
                 shift = due - packet.pts  # files joined end to end start their clock again
-            packet.pts = packet.dts = last = packet.pts + shift
+            # A browser stamps sound in bursts, as it arrives. No packet starts before the last has ended.
+            packet.pts = packet.dts = last = (
+                packet.pts + shift if last is None else max(packet.pts + shift, due)
+            )
             due = last + (packet.duration or 1)
             if last * track.time_base >= end - start:
                 return

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Format:
     output: str  # the name of its file or folder
     description: str
     style_keys: tuple[str, ...] = ()  # the fields of `Style` that change it
+    other_stems: ClassVar[tuple[str, ...]] = ()  # of the files in its folder that belong to no frame
 
     def suited_to(self, sequence: bool) -> "Format":
         """The format to write for a video, or for unrelated stills."""
@@ -41,4 +42,8 @@ class Format:
 
 
 def frame_name(frame: Frame) -> str:
-    return frame.name or f"{frame.index:06}"
+    return frame.name or numbered_name(frame.index)
+
+
+def numbered_name(index: int) -> str:
+    return f"{index:06}"

@@ -62,10 +62,9 @@ def run_lengths(mask: np.ndarray, box: Box, shape: tuple[int, int]) -> str:
 
 
 def _image(job: ExportJob, row: Row) -> dict[str, Any]:
-    own_file = Path(row.file).stem == row.name or row.file == row.name
     image = {
         "id": row.index + 1,
-        "file_name": row.file if own_file else f"{row.name}.png",
+        "file_name": row.file if job.has_image_files else f"{row.name}.png",
         "width": row.width,
         "height": row.height,
     }

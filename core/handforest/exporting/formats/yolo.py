@@ -13,6 +13,8 @@ from handforest.views import picture
 
 
 class Yolo(Format):
+    other_stems = ("data",)
+
     def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> None:
         images, labels = job.work / self.output / "images", job.work / self.output / "labels"
         images.mkdir(parents=True, exist_ok=True)
