@@ -54,3 +54,13 @@ def test_deleting_keeps_an_image_that_was_there_before(tmp_path):
         store.save(name, FRAME, LABELS)
         store.delete(name)
     assert [path.name for path in tmp_path.glob("*/*")] == ["mine.jpg"]
+
+
+def test_reading_every_frame_lists_the_folders_once(tmp_path, monkeypatch):
+    for name in "abcde":
+        LabelStore(tmp_path, "colour").save(name, FRAME, LABELS)
+    store, listed, iterdir = LabelStore(tmp_path, "colour"), [], Path.iterdir
+    names = store.names()
+    monkeypatch.setattr(Path, "iterdir", lambda folder: listed.append(folder) or iterdir(folder))
+    assert all(np.array_equal(store.read(name)[1], LABELS) for name in names)
+    assert len(names) == 5 and len(listed) <= 1

@@ -148,7 +148,7 @@ def test_a_suggestion_does_not_land_on_another_source(user, monkeypatch, tmp_pat
     monkeypatch.setattr(suggest, "least_sure", lambda frames, *_: opened.wait() and Frame(9, 0, scene()[0]))
     user.press("N")
     user.session.player.open(write_video(tmp_path / "other.mp4", scene(12)))
-    user.wait(lambda: user.session.screen.has_result)
+    user.wait(lambda: user.session.player.spec.stem == "other" and user.session.screen.has_result)
     user.session.player.step(-99)
     opened.set()
     assert user.settle().shot.frame.index == 0

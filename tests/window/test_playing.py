@@ -25,7 +25,7 @@ from media import mjpeg_server, number_of, numbered, scene, write_video
 @pytest.fixture(autouse=True)
 def webcam(monkeypatch):
     """No camera can be attached here, so OpenCV's capture is replaced. It starts unplugged."""
-    device = SimpleNamespace(plugged=False, properties={}, open=0)
+    device = SimpleNamespace(plugged=False, properties={}, open=0, has_controls=True)
 
     class Capture:
         def __init__(self, *_):
@@ -36,19 +36,22 @@ def webcam(monkeypatch):
 
         def set(self, key, value):
             device.properties[key] = value
-            return True
+            return device.has_controls
 
         def get(self, key):
             return device.properties.get(key, -1)
 
-        def read(self):
+        def grab(self):
             threading.Event().wait(1 / 30)
-            return device.plugged, scene()[0]
+            return device.plugged
+
+        def retrieve(self):
+            return True, scene()[0]
 
         def release(self):
             device.open -= 1
 
-    listed = [SimpleNamespace(name="Desk Cam", index=2)]
+    listed = [SimpleNamespace(name="Desk Cam", index=2, vid=None, pid=None)]
     monkeypatch.setattr(camera, "enumerate_cameras", lambda _: listed if device.plugged else [])
     monkeypatch.setattr(cv2, "VideoCapture", Capture)
     monkeypatch.setattr(capture, "RETRY_SECONDS", 0.05)
@@ -92,6 +95,25 @@ def test_the_first_camera_opens_and_survives_unplugging(start, webcam):
     assert "Desk Cam" in [action.text() for action in user.window.menus.cameras.actions()]
     user.close()
     assert webcam.open == 0
+
+
+def test_an_exposure_lock_that_the_camera_refuses_shows_as_off(start, webcam):
+    webcam.plugged, webcam.has_controls = True, False
+    user = start()
+    user.settle()
+    user.press("X")
+    user.wait(lambda: user.notices("exposure cannot be locked"))
+    assert not user.session.devices.exposure_locked
+
+
+def test_a_file_that_cannot_be_opened_leaves_the_open_one(paused, clip, tmp_path):
+    (tmp_path / "notes.png").write_text("not an image")
+    source = paused.session.player.source
+    drop(paused, tmp_path / "notes.png")
+    paused.wait(lambda: paused.notices("notes.png"))
+    assert (paused.session.player.spec, paused.session.player.source) == (clip, source)
+    paused.press("Right")
+    assert paused.settle().shot.frame.index == 4
 
 
 def test_a_stalled_stream_gives_a_message_and_comes_back(start, monkeypatch):

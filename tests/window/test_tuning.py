@@ -108,6 +108,16 @@ def test_settings_are_remembered_and_can_be_reset(start, clip):
     assert (picture.panes[0].segmenter.settings, picture.setup.style.view) == (defaults, "parts")
 
 
+def test_a_reset_leaves_the_model(paused):
+    paused.session.tuning.choose("paper")
+    paused.settle()
+    paused.session.tuning.set(stride=3)
+    paused.click("Reset settings")
+    segmenter = paused.settle().panes[0].segmenter
+    assert (segmenter.model.name, segmenter.settings) == ("paper", segmenter.model.defaults)
+    assert paused.session.preferences.now.models == {"colour": "paper"}
+
+
 def test_compare_keeps_the_old_settings_beside_the_new(paused):
     paused.click("Compare")
     paused.slide(paused.side_bar.tune.threshold.slider, 1)

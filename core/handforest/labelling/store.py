@@ -41,7 +41,12 @@ class LabelStore:
         """A name that sorts by position and ends in a checksum, so that two pictures never share one."""
         image = self._image_of(frame)
         pixels = np.ascontiguousarray(image.array if isinstance(image, Depth) else image)
-        return f"{(frame.name or f'{frame.index:06d}')[:50]}-{zlib.crc32(pixels.data):08x}"
+        return f"{self.title_of(frame.index, frame.name)}-{zlib.crc32(pixels.data):08x}"
+
+    @staticmethod
+    def title_of(index: int, name: str | None) -> str:
+        """What comes before the checksum."""
+        return (name or f"{index:06d}")[:50]
 
     def names(self) -> list[str]:
         """The labelled frames, in natural order."""

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -25,3 +27,9 @@ def test_a_reset_keeps_the_way_to_the_users_labels():
     preferences.set(mirror=True, label_folders={"clip": "elsewhere"})
     preferences.reset()
     assert preferences.now == Remembered(label_folders={"clip": "elsewhere"})
+
+
+def test_the_settings_of_release_1_open_whole(home):
+    file = shutil.copy(Path(__file__).parent / "formats" / "1-window.json", home / "window.json")
+    stored, now = json.loads(file.read_text()), Preferences().now.model_dump(mode="json")
+    assert stored.pop("style").items() <= now["style"].items() and stored.items() <= now.items()

@@ -90,7 +90,9 @@ TOPICS = {
     },
     "The window": {
         "cancel": Words("Cancel", "Ctrl+.", "Stop the work that is shown in the status bar"),
-        "reset": Words("&Reset settings", "Ctrl+Shift+Backspace", "Restore the default model and settings"),
+        "reset": Words(
+            "&Reset settings", "Ctrl+Shift+Backspace", "Restore the default settings; the model stays"
+        ),
         "shortcuts": Words("&Shortcuts", "F1", "List the shortcuts"),
         "about": Words("&About", "", "The version and licence"),
         "quit": Words("&Quit", "Ctrl+Q", "Close the window"),

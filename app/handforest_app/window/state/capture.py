@@ -158,6 +158,12 @@ class Capture(threading.Thread):
         return None
 
 
+def try_source(path: Path, options: dict[str, Any]) -> None:
+    """Raise unless a file or folder has a frame to show."""
+    with sources.open(path, **options) as source:
+        next(source.readable(range(source.length or 0)))
+
+
 def is_address(spec: Spec) -> bool:
     return isinstance(spec, str) and "://" in spec
 

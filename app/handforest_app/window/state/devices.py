@@ -1,16 +1,15 @@
 """The cameras on this machine, and the controls of the open one."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from handforest.errors import SourceError
-from handforest.sources import Spec
-from handforest.sources.camera import Camera, list_cameras
-from handforest.sources.realsense import RealSenseCamera, list_realsense
+from handforest.sources.camera import Camera
+from handforest.sources.devices import Device, list_devices, list_webcams
+from handforest.sources.realsense import RealSenseCamera
 from handforest.sources.realsense_sdk import load_sdk
 from handforest.support.progress import Progress
 from handforest_app import system
-from handforest_app.window.state.events import Event
+from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.outputs import Outputs
@@ -20,19 +19,21 @@ from handforest_app.window.state.preferences import Preferences
 RESOLUTIONS = ((640, 360), (640, 480), (1280, 720), (1920, 1080))
 
 
-class Device(NamedTuple):
-    name: str
-    spec: Spec
-
-
 class Devices:
     def __init__(
-        self, notices: Notices, jobs: Jobs, preferences: Preferences, player: Player, outputs: Outputs
+        self,
+        post: Post,
+        notices: Notices,
+        jobs: Jobs,
+        preferences: Preferences,
+        player: Player,
+        outputs: Outputs,
     ) -> None:
         self.changed: Event[[]] = Event()
         self.found: list[Device] | None = None  # None until the first search ends
         self.realsense_trouble = ""  # why no RealSense can be listed
         self.exposure_locked = False
+        self._post = post
         self._notices = notices
         self._jobs = jobs
         self._preferences = preferences
@@ -55,16 +56,9 @@ class Devices:
 
     def search(self, open_first: bool = False) -> None:
         def look(progress: Progress) -> tuple[list[Device], str]:
-            cameras = [Device(camera.name, camera.number) for camera in list_cameras()]
-            if cameras and open_first:
-                return cameras, ""
-            if lacking := system.missing(system.REALSENSE):
-                return cameras, f"For RealSense cameras, {system.advice(lacking)}"
-            try:
-                load_sdk()
-            except SourceError as error:
-                return cameras, str(error)
-            return cameras + [Device(f"{d.name} ({d.serial})", d.spec) for d in list_realsense()], ""
+            if open_first and (webcams := list_webcams()):
+                return webcams, ""
+            return list_devices(), _realsense_trouble()
 
         def show(outcome: tuple[list[Device], str]) -> None:
             self.found, self.realsense_trouble = outcome
@@ -106,6 +100,20 @@ class Devices:
 
     def _follow_player(self) -> None:
         if self.camera:  # also after reconnecting
-            self.camera.lock_exposure(self.exposure_locked)
+            self.camera.lock_exposure(self.exposure_locked, lambda: self._post(self._on_lock_refused))
         if self._recorded and self._recorded[0] is not self._player.source:
             self.record_depth(False)
+
+    def _on_lock_refused(self) -> None:
+        self.lock_exposure(False)
+        self._notices.show("exposure", "This camera's exposure cannot be locked on this system.", "error")
+
+
+def _realsense_trouble() -> str:
+    if lacking := system.missing(system.REALSENSE):
+        return f"For RealSense cameras, {system.advice(lacking)}"
+    try:
+        load_sdk()
+    except SourceError as error:
+        return str(error)
+    return ""

@@ -1,7 +1,5 @@
 """The open source's labelled frames, saved in the background as they change."""
 
-import hashlib
-import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +13,11 @@ from handforest.errors import HandforestError
 from handforest.labelling.drawing import draw_labels
 from handforest.labelling.store import LabelStore
 from handforest.sources import Kind
-from handforest.support.files import user_folder
 from handforest.support.progress import Progress
 from handforest.views import Style, picture
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.label_folders import Labelled, find_folder
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.preferences import Preferences
 
@@ -44,26 +42,24 @@ class LabelBook:
         self._notices = notices
         self._jobs = jobs
         self._preferences = preferences
+        self._labelled: Labelled | None = None
         self._default_name = ""
         self._kind: Kind = "colour"
         self._unsaved: dict[tuple[Path, str], _Write] = {}
         self._queue_lock = threading.Lock()
         self._write_lock = threading.Lock()
 
-    def open_for(self, identity: str, title: str, kind: Kind, sample: Frame) -> None:
-        """Switch to the labels of the source that `identity` names."""
-        depth = sample.depth if kind == "depth" else None
-        camera = (depth.fx, depth.fy, depth.metres_per_unit) if depth else None
-        digest = hashlib.sha256(repr((identity, camera)).encode()).hexdigest()[:8]
-        name = "-".join([*re.findall(r"\w+", title[:40]), digest])
-        if name != self._default_name:
-            self.close()
-            self._default_name, self._kind = name, kind
-            chosen = self._preferences.now.label_folders.get(name)
-            try:
-                self._open(LabelStore(Path(chosen) if chosen else user_folder() / "labels" / name, kind))
-            except HandforestError as error:
-                self._notices.fail("labels", error)
+    def open_for(self, labelled: Labelled) -> None:
+        """Switch to the labels of this source."""
+        if self._labelled and (self._labelled.first, self._labelled.kind) == (labelled.first, labelled.kind):
+            return
+        self.close()
+        self._labelled, self._kind = labelled, labelled.kind
+        try:
+            self._default_name, folder = find_folder(labelled, self._preferences)
+            self._open(LabelStore(folder, labelled.kind))
+        except (HandforestError, OSError) as error:
+            self._notices.fail("labels", error)
 
     def choose_folder(self, folder: Path) -> None:
         self._open(LabelStore(folder, self._kind))
@@ -71,9 +67,9 @@ class LabelBook:
         self._preferences.set(label_folders=folders)
 
     def close(self) -> None:
-        if self._default_name:
+        if self._labelled:
             self.leaving.emit()
-            self._default_name, self.store, self.thumbnails = "", None, {}
+            self._labelled, self.store, self.thumbnails = None, None, {}
             self._jobs.cancel("thumbnails")
             self.changed.emit()
 

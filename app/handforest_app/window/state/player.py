@@ -9,7 +9,7 @@ from typing import Any
 from handforest import sources
 from handforest.data.frames import Frame
 from handforest.sources import Source, Spec
-from handforest_app.window.state.capture import Capture, plays_at_once
+from handforest_app.window.state.capture import Capture, plays_at_once, try_source
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Shot
 from handforest_app.window.state.jobs import Jobs
@@ -50,6 +50,15 @@ class Player:
         return (self.source and self.source.length) or 0
 
     def open(self, spec: Spec, **options: Any) -> None:
+        """A file replaces an open source only once it has given a frame."""
+        if self.source and isinstance(spec, Path):
+            self._jobs.start(
+                "open", lambda _: try_source(spec, options), lambda _: self._switch(spec, options)
+            )
+        else:
+            self._switch(spec, options)
+
+    def _switch(self, spec: Spec, options: dict[str, Any]) -> None:
         before = self._capture if spec == self.spec else None
         self.close()
         self.spec, self.options = spec, options
@@ -62,6 +71,8 @@ class Player:
         self.changed.emit()
 
     def close(self) -> None:
+        self._jobs.cancel("open")
+        self._notices.clear("open")
         if self._capture:
             self._capture.stop()
         if self._earlier:

@@ -44,7 +44,7 @@ class Remembered(pydantic.BaseModel):
             return cls.model_fields[str(info.field_name)].default
 
 
-PLACES = {"geometry", "recent", "export_folder", "capture_folder", "label_folders"}  # these survive a reset
+KEPT_ON_RESET = {"models", "geometry", "recent", "export_folder", "capture_folder", "label_folders"}
 
 
 class Preferences:
@@ -72,7 +72,7 @@ class Preferences:
         self.set(brush=min(max(width, BRUSH_RANGE[0]), BRUSH_RANGE[1]))
 
     def reset(self) -> None:
-        self.now = Remembered(**self.now.model_dump(include=PLACES))
+        self.now = Remembered(**self.now.model_dump(include=KEPT_ON_RESET))
         self.changed.emit()
 
     def save(self) -> None:

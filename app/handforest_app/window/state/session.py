@@ -1,10 +1,10 @@
 """All of one window's state, wired together."""
 
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handforest.data.frames import Frame
+from handforest.errors import InputError
 from handforest.support.progress import Progress
 from handforest_app.window.state.broadcast import Broadcast
 from handforest_app.window.state.capture import is_demo
@@ -14,6 +14,7 @@ from handforest_app.window.state.inference import Setup
 from handforest_app.window.state.inspector import Inspector
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
+from handforest_app.window.state.label_folders import Labelled
 from handforest_app.window.state.labeller import Labeller
 from handforest_app.window.state.meter import Meter
 from handforest_app.window.state.notices import Notices
@@ -41,7 +42,7 @@ class Session:
         self.tuning = tuning = Tuning(notices, jobs, preferences)
         self.outputs = Outputs(post, notices, jobs, preferences, screen, player, tuning)
         self.broadcast = Broadcast(post, jobs, screen, player)
-        self.devices = Devices(notices, jobs, preferences, player, self.outputs)
+        self.devices = Devices(post, notices, jobs, preferences, player, self.outputs)
         self.book = LabelBook(notices, jobs, preferences)
         self.labeller = Labeller(notices, jobs, preferences, screen, player, self.book)
         self.teacher = Teacher(notices, jobs, screen, player, tuning, self.book)
@@ -56,6 +57,7 @@ class Session:
         player.opened.connect(self._on_opened)
         player.changed.connect(self._watch_compiling)
         screen.changed.connect(self._on_picture)
+        screen.changed.connect(self._watch_reach)
         for part in (player, tuning):
             part.changed.connect(self._open_labels)
         for shaping in (preferences, tuning, self.inspector):
@@ -115,6 +117,17 @@ class Session:
             self._had_picture = not self._had_picture
             self.changed.emit()
 
+    def _watch_reach(self) -> None:
+        """Say why depth that is all out of range shows no hands, for as long as it is."""
+        picture, current = self.screen.picture, self.tuning.current
+        try:
+            if picture and current:
+                current.segmenter.check_reach([picture.shot.frame])
+            self.notices.clear("reach")
+        except InputError as error:
+            if "reach" not in self.notices.current:
+                self.notices.show("reach", f"In this frame, {error}.", "waiting")
+
     def _configure(self) -> None:
         now, current = self.preferences.now, self.tuning.current
         style = now.style
@@ -128,8 +141,9 @@ class Session:
 
     def _open_labels(self) -> None:
         spec, source, current = self.player.spec, self.player.source, self.tuning.current
-        if source and current and (sample := self.player.first):
-            identity = str(spec.resolve()) if isinstance(spec, Path) else source.name
-            self.book.open_for(identity, source.name, current.segmenter.model.kind, sample)
+        if spec is not None and source and current and (first := self.player.first):
+            self.book.open_for(
+                Labelled(spec, self.player.options, source, first, current.segmenter.model.kind)
+            )
         else:
             self.book.close()

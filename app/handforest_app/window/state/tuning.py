@@ -94,8 +94,10 @@ class Tuning:
         self._preferences.set(settings=stored | {name: stored.get(name, {}) | values})
 
     def reset(self) -> None:
-        """Go back to the default model and its default settings."""
-        self._load(None, {}, or_default=True)
+        """Go back to the default settings of the model in use."""
+        if current := self.current:
+            self._notices.clear("model")
+            self.use(Choice.of(current.name, current.segmenter.model, {}), self.pinned)
 
     def compare(self, on: bool) -> None:
         self.use(self.current, self.current if on else None)
