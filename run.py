@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -66,8 +67,14 @@ def install_project(extras: set[str]) -> bool:
         extras = extras | set(installed[1:])
     target = f"{ROOT}[{','.join(sorted(extras))}]" if extras else str(ROOT)
     say("installing handforest and its dependencies; this takes a minute or two, once")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", target):
-        sys.exit("run.py: pip could not install the project; the lines above say why")
+    # The newest release of a dependency may have no wheel for this system, and would be built from source.
+    pip = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--only-binary", ":all:")
+    if not succeeds(*pip, "-e", target):
+        here = f"Python {platform.python_version()} on {platform.platform(terse=True)} {platform.machine()}"
+        sys.exit(
+            f"run.py: pip could not install the project for {here}. If the lines above find no version "
+            "of a package, it has no wheel for this system: docs/install.md lists those that work"
+        )
     STAMP.write_text(" ".join([digest, *sorted(extras)]))
     return True
 

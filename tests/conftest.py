@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+import handforest_app.window  # noqa: F401 (on Windows it must come before pytest-qt imports Qt)
 from handforest.support.files import data_folder
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # some tests import ONNX Runtime themselves

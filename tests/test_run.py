@@ -40,6 +40,7 @@ def launcher(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "execv", lambda _, command: succeeds(*command))
     for group in ("WINDOW", "REALSENSE", "TESTS"):
         monkeypatch.setattr(system, group, ())
+    launch.run = run
     return launch
 
 
@@ -52,6 +53,14 @@ def test_it_installs_once_and_again_when_the_project_changes(launcher, tmp_path)
     with (tmp_path / "pyproject.toml").open("a") as file:
         file.write("\n")
     assert "pip install" in launcher()[0]
+
+
+def test_it_takes_only_wheels_and_says_so_where_there_are_none(launcher, tmp_path):
+    assert "--only-binary :all:" in launcher()[1]
+    (tmp_path / "pyproject.toml").write_text("")
+    launcher.run.succeeds = lambda *command: False
+    with pytest.raises(SystemExit, match=r"^[^\n]*for Python 3\.\d+.* no wheel .*install\.md[^\n]*$"):
+        launcher()
 
 
 def test_the_tests_get_their_extras(launcher, monkeypatch):

@@ -24,9 +24,23 @@ def choose(tmp_path, monkeypatch):
     numba.config.reload_config()
 
 
-def test_numbas_own_places_come_first(choose):
+def test_the_installation_comes_first_and_then_the_users_cache(choose):
     assert not choose(lambda folder: folder.name == "__pycache__")
-    assert not choose(lambda folder: "numba" in folder.parts)
+    assert "numba" in Path(choose(lambda folder: "numba" in folder.parts)).parts
+
+
+def test_a_folder_that_refuses_a_file_is_asked_only_once(tmp_path, monkeypatch):
+    assert kernel_cache._can_write(tmp_path) and not any(tmp_path.iterdir())
+    tries = []
+
+    def refuse(path, *arguments):
+        tries.append(path)
+        raise PermissionError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        can_write = kernel_cache._can_write(tmp_path)
+    assert not can_write and len(tries) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="about Unix permissions")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,10 @@ def test_a_home_that_cannot_be_written_is_mentioned_once(start, clip, home, monk
     user.press("Esc", "M")
     user.close()
     assert not user.notices("cannot be remembered")
+
+
+def test_the_default_model_labels_a_frame_in_a_new_process(qapp, clip):
+    """On Windows this depends on the order in which libraries load."""
+    script = Path(__file__).parents[1] / "unattended.py"
+    done = subprocess.run([sys.executable, script, clip], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout.startswith(f"{clip.name}: "), done.stderr

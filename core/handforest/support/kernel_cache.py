@@ -1,4 +1,4 @@
-"""A place for Numba to keep compiled kernels when the installation and the home folder are read-only."""
+"""A place for Numba to keep compiled kernels when the installation is read-only."""
 
 import os
 import stat
@@ -8,22 +8,25 @@ from pathlib import Path
 
 
 def ensure_kernel_cache() -> None:
-    """Numba tries those two by itself, and refuses to import a cached kernel if it can write to neither."""
+    """Left to itself, Numba would probe the installation with `tempfile`, and fail with a read-only home."""
     if os.environ.get("NUMBA_CACHE_DIR") or _can_write(Path(__file__).parent / "__pycache__"):
         return
     import platformdirs
 
-    if _can_write(platformdirs.user_cache_path("numba", appauthor=False)):
-        return
-    os.environ["NUMBA_CACHE_DIR"] = str(_private_temporary_folder())  # worker processes inherit it
+    folder = platformdirs.user_cache_path("numba", appauthor=False)
+    folder = folder if _can_write(folder) else _private_temporary_folder()
+    os.environ["NUMBA_CACHE_DIR"] = str(folder)  # worker processes inherit it
     if numba := sys.modules.get("numba"):
         numba.config.reload_config()
 
 
 def _can_write(folder: Path) -> bool:
+    """On Windows, `tempfile` takes a refusal for a name that is in use, and tries two billion others."""
+    probe = folder / f".{os.urandom(8).hex()}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError:
         return False
     return True
