@@ -95,6 +95,9 @@ class _Player:
     def close(self) -> None:
         with suppress(RuntimeError):  # it stops by itself at the end
             self._pipeline.stop()
+        # Stopping leaves work queued on the SDK's thread, which crashes if the device is dropped first.
+        with suppress(RuntimeError):
+            self._playback.pause()  # returns when that queue is empty
 
 
 class _Track:
@@ -119,10 +122,9 @@ class _Track:
         return self._frame
 
     def close(self) -> None:
-        self._index, self._frame = -1, None  # first, so that no frame outlives the device that it came from
         if self._player:
             self._player.close()
-        self._player = None
+        self._player, self._index, self._frame = None, -1, None
 
     def _restart(self, start: float) -> None:
         self.close()
