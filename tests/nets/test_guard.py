@@ -80,6 +80,7 @@ REFUSED = {
     "resize": (network(node("Resize", ["x", "", "s"], ["y"]), s=np.float32([1, 1, 40, 40])), TOO_MUCH),
     "pad": (network(node("Pad", ["x", "p"], ["y"]), p=np.int64([0, 0, 0, 0, 0, 0, 2000, 2000])), TOO_MUCH),
     "work": (network(node("Conv", ["x", "w"], ["y"]), w=ones(500, 3, 7, 7)), TOO_MUCH),
+    "arity": (network(node("Concat", ["x"] * 17, ["y"], axis=1)), "inputs to one operator"),
     "kernel": (network(CONV, w=ones(1, 3, 9, 9)), "kernel"),
     "pool": (network(node("MaxPool", ["x"], ["y"], kernel_shape=[30, 30])), "kernel"),
     "sized by pixels": (

@@ -10,6 +10,7 @@ from onnx import AttributeProto, TensorProto, helper, numpy_helper
 
 OPSET = 17
 MAX_NODES = 1000
+MAX_ARITY = 16  # inputs of an operator, and outputs of the network
 MAX_WEIGHTS = 10_000_000
 MAX_WINDOW = 8  # any kernel's side, stride or padding
 # For each pixel of the picture. Both are over five times what either shipped network needs.
@@ -46,6 +47,8 @@ class Guard:
             raise Refused(f"is not of ONNX opset {OPSET}")
         if [each.name for each in graph.input] != ["image"] or len(graph.node) > MAX_NODES:
             raise Refused(f"must have one input, the image, and at most {MAX_NODES} operators")
+        if max([len(graph.output), *(len(node.input) for node in graph.node)]) > MAX_ARITY:
+            raise Refused(f"has more than {MAX_ARITY} outputs, or inputs to one operator")
         names = ["image", *(each.name for each in graph.initializer)]
         names += [name for node in graph.node for name in node.output]
         if len(set(names)) < len(names):

@@ -25,7 +25,7 @@ _N_TRIES = 20 if sys.platform == "darwin" else 1
 class CameraInfo(NamedTuple):
     name: str
     number: int  # what `handforest.open` takes
-    usb: tuple[int | None, int | None] = (None, None)  # its vendor's and its product's id
+    usb: tuple[int, int] = (0, 0)  # its vendor's and its product's id, if it has them
 
     @property
     def is_realsense(self) -> bool:
@@ -35,7 +35,8 @@ class CameraInfo(NamedTuple):
 
 def list_cameras() -> list[CameraInfo]:
     cameras = (
-        CameraInfo(each.name, each.index, (each.vid, each.pid)) for each in enumerate_cameras(_BACKEND)
+        CameraInfo(each.name, each.index, (each.vid or 0, each.pid or 0))
+        for each in enumerate_cameras(_BACKEND)
     )
     return sorted(cameras, key=lambda camera: camera.number)
 
