@@ -26,7 +26,8 @@ def test_a_stream_is_read_in_order_and_its_name_holds_no_password():
             assert [number_of(frame.rgb) for frame in islice(source, 10)] == list(range(10))
             with pytest.raises(SourceError, match="cannot seek"):
                 source.seek(0)
-    with pytest.raises(SourceError, match=f"^{url}: Connection refused$"):
+    cause = "[^@]*" if sys.platform == "win32" else "Connection refused"  # there, it may be a time-out
+    with pytest.raises(SourceError, match=f"^{url}: {cause}$"):
         handforest.open(secret)
 
 

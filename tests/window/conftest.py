@@ -46,7 +46,8 @@ def start(qtbot, monkeypatch):
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """Twelve frames of rendered hands, 320x240."""
-    return write_video(tmp_path_factory.mktemp("clip") / "hands & <b>co.mp4", scene(12, (320, 240)))
+    name = "hands & co.mp4" if sys.platform == "win32" else "hands & <b>co.mp4"
+    return write_video(tmp_path_factory.mktemp("clip") / name, scene(12, (320, 240)))
 
 
 @pytest.fixture
