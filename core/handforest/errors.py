@@ -19,3 +19,10 @@ class SourceError(HandforestError):
 
 class Cancelled(HandforestError):
     """Raised by a progress callback to stop the work that called it."""
+
+
+def describe(error: BaseException) -> str:
+    """An error's message. Python's own would double each backslash of a Windows path."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from handforest.errors import HandforestError
+from handforest.errors import HandforestError, describe
 from handforest_app.cli.groups import spread_groups
 
 COMMANDS = ("open", "demo", "export", "live", "train", "teach", "eval", "models", "devices")
@@ -40,7 +40,7 @@ def main() -> None:
     try:
         build_app()(prog_name="handforest")
     except (HandforestError, OSError) as error:
-        sys.exit(f"handforest: {error}")
+        sys.exit(f"handforest: {describe(error)}")
 
 
 def _is_for_the_app(word: str) -> bool:

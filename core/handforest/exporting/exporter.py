@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from handforest.data.settings import Settings
-from handforest.errors import HandforestError, InputError
+from handforest.errors import HandforestError, InputError, describe
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.inputs import Input, find_inputs
 from handforest.exporting.planning import Opening, Request, Span, plan
@@ -174,10 +174,8 @@ class _Batch:
 
 def _explain(item: Input, error: Exception) -> str:
     """One line that names the source."""
-    cause = " ".join(str(error).splitlines())
-    if isinstance(error, OSError) and error.filename:
-        cause = f"{error.filename}: {error.strerror}"
-    elif not isinstance(error, HandforestError | OSError):
+    cause = " ".join(describe(error).splitlines())
+    if not isinstance(error, HandforestError | OSError):
         cause = f"{type(error).__name__}: {cause}"
     name = name_of(item.spec)
     return cause if cause.startswith(name) else f"{name}: {cause}"

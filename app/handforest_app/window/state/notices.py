@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from handforest.errors import HandforestError
+from handforest.errors import HandforestError, describe
 from handforest_app.window.state.events import Event
 
 # "done" fades by itself; "waiting" stays until its cause is gone; "error" stays until it is dismissed.
@@ -50,6 +50,6 @@ class Notices:
 def complaint(error: BaseException) -> str:
     """One line for the user. A fault of the program also goes to standard error in full."""
     if isinstance(error, HandforestError | OSError):
-        return str(error)
+        return describe(error)
     traceback.print_exception(error)
     return f"Unexpected {type(error).__name__}: {error}"
