@@ -4,7 +4,7 @@ import numpy as np
 from PyQt5.QtCore import QPoint, QPointF, Qt, QTimer
 from PyQt5.QtGui import QImage, QKeySequence
 from PyQt5.QtTest import QTest
-from PyQt5.QtWidgets import QAbstractButton, QApplication
+from PyQt5.QtWidgets import QAbstractButton, QApplication, QScrollArea
 
 from handforest_app.window.launch import open_window
 
@@ -67,6 +67,9 @@ class User:
         QApplication.processEvents()
         widget = self.button(target) if isinstance(target, str) else target
         assert widget.isVisible() and widget.isEnabled()
+        for area in self.window.findChildren(QScrollArea):  # another system's fonts may make a panel longer
+            if area.isAncestorOf(widget):
+                area.ensureWidgetVisible(widget, 0, 0)
         self._mouse(QTest.mouseClick, widget, widget.rect().center() if at is None else at)
 
     def tab(self, name):
