@@ -3,9 +3,10 @@
 `luv` is (3, H, W) and `guess` (H, W), both uint8; `colour_likelihood` takes them flattened.
 """
 
-import cv2
 import numpy as np
 from numba import njit
+
+from handforest.features.window import window_means
 
 BLOCK = 4  # the guided filter is fitted on blocks of this side
 _SHIFTS = (4, 3, 3)  # a colour's bin leaves out these low bits of L, U and V
@@ -32,15 +33,16 @@ def colour_likelihood(luv: np.ndarray, guess: np.ndarray, likelihood: np.ndarray
         likelihood[i] = np.int32(sums[keys[i], 0] / sums[keys[i], 1])
 
 
+@njit(nogil=True, cache=True)
 def guided_filter(luv: np.ndarray, guess: np.ndarray, radii: tuple[int, ...], guided: np.ndarray) -> None:
     """Fit the guess as a local linear function of colour, once for each radius, which is in blocks."""
     height, width = guess.shape
     moments = np.empty((-(-height // BLOCK), -(-width // BLOCK), 13), np.float32)
     _block_moments(luv, guess, moments)
-    fits = np.empty((*moments.shape[:2], 4), np.float32)
-    for radius, channel in zip(radii, guided, strict=True):
-        _solve(cv2.blur(moments, (2 * radius + 1,) * 2).reshape(-1, 13), fits.reshape(-1, 4))
-        _apply_fits(luv, cv2.blur(fits, (radius | 1,) * 2), channel)
+    fits = np.empty((moments.shape[0], moments.shape[1], 4), np.float32)
+    for i, radius in enumerate(radii):
+        _solve(window_means(moments, radius).reshape(-1, 13), fits.reshape(-1, 4))
+        _apply_fits(luv, window_means(fits, radius // 2), guided[i])
 
 
 @njit(nogil=True, cache=True)

@@ -20,7 +20,7 @@ def _linear_light(gains: np.ndarray) -> np.ndarray:
     return _DECODED.take((gains[:, None] * _LEVELS + 0.5).astype(np.intp), mode="clip")
 
 
-_LINEAR = _linear_light(np.ones(3))
+LINEAR = _linear_light(np.ones(3))
 
 
 def luv_channels(rgb: np.ndarray, channels: np.ndarray, gains: np.ndarray | None = None) -> None:
@@ -28,14 +28,15 @@ def luv_channels(rgb: np.ndarray, channels: np.ndarray, gains: np.ndarray | None
 
     Red, green and blue are first multiplied by their `gains`.
     """
-    linear = _LINEAR if gains is None else _linear_light(gains)
+    linear = LINEAR if gains is None else _linear_light(gains)
     if rgb.shape[:2] != channels.shape[1:]:
         rgb = cv2.resize(rgb, channels.shape[:0:-1], interpolation=cv2.INTER_AREA)
-    _convert(np.ascontiguousarray(rgb), linear, channels)
+    fill_luv(np.ascontiguousarray(rgb), linear, channels)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _convert(rgb: np.ndarray, linear: np.ndarray, channels: np.ndarray) -> None:
+def fill_luv(rgb: np.ndarray, linear: np.ndarray, channels: np.ndarray) -> None:
+    """`luv_channels` as a kernel, for a picture of their size. `linear` is as `LINEAR`."""
     f, width = np.float32, rgb.shape[1]
     red, green, blue = np.empty(width, f), np.empty(width, f), np.empty(width, f)
     for row in range(len(rgb)):

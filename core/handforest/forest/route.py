@@ -16,7 +16,7 @@ def margin_for(reach: int) -> int:
     return reach + 1
 
 
-@njit(nogil=True, cache=True)
+@njit(cache=True)  # too short to be worth letting go of the GIL, as is `patch_origins`
 def fill_offsets(probes: np.ndarray, plane: int, pitch: int, offsets: np.ndarray) -> None:
     """Write each probe's two offsets into a flattened stack, from a patch's centre in channel 0."""
     for i in range(len(probes)):
@@ -34,7 +34,7 @@ def feature(pixels: np.ndarray, origin: int, offsets: np.ndarray, probe: int) ->
     return np.int32(first) - np.int32(second)  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@njit(cache=True)
 def patch_origins(centres: np.ndarray, pitch: int, margin: int, shrink: int) -> np.ndarray:
     """Where each (y, x) label pixel of `centres` lies in channel 0 of a flattened stack."""
     origins = np.empty(len(centres), np.int64)

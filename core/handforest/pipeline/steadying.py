@@ -20,7 +20,7 @@ from handforest.results.tile import Tile
 from handforest.support.later import Later
 
 HISTORY = MOST_EARLIER
-_CELLS = 64  # along the frame's long side
+_CELLS = 48  # along the frame's long side
 _CHANGE = 14  # levels of red, green or blue by which a cell must change to have moved
 _LEAST_STILL = 0.25  # share of the frame's cells, and of a hand's
 _SAME_HAND = 0.4  # how near an earlier hand must be, in sizes
@@ -49,10 +49,8 @@ class Steadier:
         for old in self._past:
             if old.shape != shape:
                 break
-            _clear_moved(cells.ravel(), old.cells.ravel(), still)
-            if np.count_nonzero(still) < _LEAST_STILL * still.size:
+            if not _age(cells, old.cells, still, ages):
                 break  # the camera moved, or the video was cut
-            ages += still
             earlier.append(old.tiles)
         return lambda tile: _steadied(tile, earlier, ages, shape) if earlier else tile
 
@@ -117,10 +115,10 @@ def _moved(
     )
 
 
-@njit(nogil=True, cache=True)
-def _clear_moved(cells: np.ndarray, old: np.ndarray, still: np.ndarray) -> None:
-    """Clear `still` at and around each cell whose colour is not as in the other flattened picture."""
-    height, width = still.shape
+@njit(cache=True)
+def _age(now: np.ndarray, before: np.ndarray, still: np.ndarray, ages: np.ndarray) -> bool:
+    """Clear `still` at and around each cell whose colour changed. If enough are left, add 1 to their ages."""
+    (height, width), cells, old = still.shape, now.ravel(), before.ravel()
     moved = np.empty(len(cells), np.uint8)
     for i in range(len(cells)):
         moved[i] = (cells[i] > old[i] + _CHANGE) | (cells[i] + _CHANGE < old[i])
@@ -131,6 +129,10 @@ def _clear_moved(cells: np.ndarray, old: np.ndarray, still: np.ndarray) -> None:
                 for row in range(max(y - 1, 0), min(y + 2, height)):
                     for column in range(max(x - 1, 0), min(x + 2, width)):
                         still[row, column] = False
+    if np.count_nonzero(still) < _LEAST_STILL * still.size:
+        return False
+    ages += still
+    return True
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

@@ -5,40 +5,59 @@ where the forest is sure, so the share of hand is a linear function of the pixel
 each block of the working size that the outline passes, and only those blocks' pixels are visited.
 """
 
-import cv2
 import numpy as np
 from numba import njit
 
 from handforest.features.likelihood import solve3
+from handforest.features.window import window_means
 
-BLOCK = 2  # working pixels along a block's side
+BLOCK = 3  # working pixels along a block's side
 # A fit: the slopes on red, green and blue; the intercept; how far to trust it; and the two mean colours.
 INTERCEPT, TRUST, HAND, BEHIND, _N_FIT = 3, 4, 5, 8, 11
-TUNE = np.array([9, 1.3, 8.0, 3.0, 50.0, 0.7, 90])
+_DOUBT = 110  # a pixel this far from both 0 and 255 counts as neither hand nor background
+_RIDGE = 40.0  # keeps a fit from following noise, in squared levels
+_HALF_TRUST = 3.0  # the squared distance between the two colours, in standard deviations, that earns it
+_RADIUS = 2  # blocks each way that a fit for `snap` reads
+_PULL = 1.2  # how far a trusted colour moves the probability, from end to end...
+_REACH = 8.0  # ...which this times the variance of the probability may lessen
 
 
+@njit(nogil=True, cache=True, fastmath=True)
 def snap(
-    rgb: np.ndarray, soft: np.ndarray, places: np.ndarray, bounds: np.ndarray, levels: np.ndarray
+    rgb: np.ndarray,
+    small: np.ndarray,
+    soft: np.ndarray,
+    places: np.ndarray,
+    bounds: np.ndarray,
+    levels: np.ndarray,
 ) -> None:
-    """Move the edges of `levels`, which are `soft` enlarged, onto those of `rgb`."""
-    fits = fit_blocks(cv2.resize(rgb, soft.shape[::-1]), soft, places, int(TUNE[0]))
-    _snap(rgb, bounds, fits, levels, TUNE[1], TUNE[2])
-
-
-def fit_blocks(small: np.ndarray, soft: np.ndarray, places: np.ndarray, window: int) -> np.ndarray:
-    """(N, 11) float32: each block's fit, to the sure pixels of the `window` of blocks round it."""
-    moments = np.zeros((-(-len(soft) // BLOCK), -(-soft.shape[1] // BLOCK), 14), np.float32)
-    _gather(small, soft, moments, int(TUNE[6]))
-    return _solve(cv2.boxFilter(moments, -1, (window, window), normalize=False), places, TUNE[3], TUNE[4])
+    """Move the edges of `levels` onto those of `rgb`. `soft` and `small` are those two at the working size."""
+    fits = fit_blocks(small, soft, places, _RADIUS)
+    for n in range(len(bounds)):
+        fit = fits[n]
+        for y in range(bounds[n, 0], bounds[n, 1]):
+            for x in range(bounds[n, 2], bounds[n, 3]):
+                if 0 < levels[y, x] < 255:
+                    chance, opinion = levels[y, x] / 255, min(max(share(rgb, y, x, fit), 0.0), 1.0) - 0.5
+                    chance += _PULL * fit[TRUST] * min(_REACH * chance * (1 - chance), 1.0) * opinion
+                    levels[y, x] = np.int32(min(max(chance, 0.0), 1.0) * 255 + 0.5)
 
 
 @njit(nogil=True, cache=True)
+def fit_blocks(small: np.ndarray, soft: np.ndarray, places: np.ndarray, radius: int) -> np.ndarray:
+    """(N, 11) float32: each block's fit, to the sure pixels of the blocks within `radius` of it."""
+    moments = np.zeros((-(-len(soft) // BLOCK), -(-soft.shape[1] // BLOCK), 14), np.float32)
+    _gather(small, soft, moments)
+    return _solve(window_means(moments, radius), places)
+
+
+@njit(cache=True)
 def band(soft: np.ndarray) -> np.ndarray:
     """The (N, 2) rows and columns of the blocks in which a uint8 map is in any doubt."""
     in_doubt = np.zeros((-(-len(soft) // BLOCK), -(-soft.shape[1] // BLOCK)), np.bool_)
     for y in range(len(soft)):
         for x in range(soft.shape[1]):
-            in_doubt[y // BLOCK, x // BLOCK] |= 3 < soft[y, x] < 252
+            in_doubt[y // BLOCK, x // BLOCK] |= 12 < soft[y, x] < 243
     places, n = np.empty((in_doubt.size, 2), np.int64), 0
     for row in range(len(in_doubt)):
         for column in range(in_doubt.shape[1]):
@@ -47,7 +66,7 @@ def band(soft: np.ndarray) -> np.ndarray:
     return places[:n]
 
 
-@njit(nogil=True, cache=True)
+@njit(cache=True)
 def pixels_of(places: np.ndarray, working: tuple[int, int], full: tuple[int, int]) -> np.ndarray:
     """(N, 4) uint32: each block's top, bottom, left and right at the full size."""
     bounds = np.empty((len(places), 4), np.uint32)
@@ -63,8 +82,8 @@ def pixels_of(places: np.ndarray, working: tuple[int, int], full: tuple[int, int
 @njit(nogil=True, cache=True, inline="always", fastmath=True)
 def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
     """How much of a pixel is hand, by its colour and a little by its neighbours': about 0 to 1."""
-    up, down = np.uint64(max(np.int64(y) - 1, 0)), np.uint64(min(np.int64(y) + 1, len(rgb) - 1))
-    left, right = np.uint64(max(np.int64(x) - 1, 0)), np.uint64(min(np.int64(x) + 1, rgb.shape[1] - 1))
+    up, down = np.uint64(max(y, 1) - 1), np.uint64(min(y + 1, len(rgb) - 1))
+    left, right = np.uint64(max(x, 1) - 1), np.uint64(min(x + 1, rgb.shape[1] - 1))
     total = np.float32(0)
     for i in range(3):
         around = np.int32(rgb[up, x, i]) + rgb[down, x, i] + rgb[y, left, i] + rgb[y, right, i]
@@ -73,12 +92,12 @@ def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
 
 
 @njit(nogil=True, cache=True, fastmath=True)
-def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray, doubt: int) -> None:
+def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray) -> None:
     """Sum each block's sure pixels: the count and colour of hand and of background, and all squares."""
     for y in range(len(soft)):
         for x in range(soft.shape[1]):
             level, sums = soft[y, x], moments[y // BLOCK, x // BLOCK]
-            if doubt < level < 255 - doubt:
+            if _DOUBT < level < 255 - _DOUBT:
                 continue
             r, g, b = np.float32(small[y, x, 0]), np.float32(small[y, x, 1]), np.float32(small[y, x, 2])
             first = 0 if level > 127 else 4
@@ -89,24 +108,24 @@ def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray, doubt: int
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _solve(moments: np.ndarray, places: np.ndarray, half: float, ridge: float) -> np.ndarray:
+def _solve(moments: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Fisher's discriminant, scaled to give 0 for the background's mean colour and 1 for the hand's."""
     fits = np.zeros((len(places), _N_FIT), np.float32)
     for n in range(len(places)):
         m, fit = moments[places[n, 0], places[n, 1]], fits[n]
-        if min(m[0], m[4]) < 0.5:
+        if min(m[0], m[4]) < 1e-3:
             continue
         for i in range(3):
             fit[HAND + i], fit[BEHIND + i] = m[1 + i] / m[0], m[5 + i] / m[4]
-        rr, rg, rb = _scatter(m, 8, 0, 0) + ridge, _scatter(m, 9, 0, 1), _scatter(m, 10, 0, 2)
-        gg, gb, bb = _scatter(m, 11, 1, 1) + ridge, _scatter(m, 12, 1, 2), _scatter(m, 13, 2, 2) + ridge
+        rr, rg, rb = _scatter(m, 8, 0, 0) + _RIDGE, _scatter(m, 9, 0, 1), _scatter(m, 10, 0, 2)
+        gg, gb, bb = _scatter(m, 11, 1, 1) + _RIDGE, _scatter(m, 12, 1, 2), _scatter(m, 13, 2, 2) + _RIDGE
         r, g, b = _contrast(fit, 0), _contrast(fit, 1), _contrast(fit, 2)
         on_r, on_g, on_b = solve3(rr, rg, rb, gg, gb, bb, r, g, b)
         distance = on_r * r + on_g * g + on_b * b + 1e-6  # squared, in standard deviations
         for i, slope in enumerate((on_r, on_g, on_b)):
             fit[i] = slope / distance
             fit[INTERCEPT] -= slope / distance * fit[BEHIND + i]
-        fit[TRUST] = distance / (distance + half)
+        fit[TRUST] = distance / (distance + _HALF_TRUST)
     return fits
 
 
@@ -120,18 +139,3 @@ def _scatter(m: np.ndarray, product: int, i: int, j: int) -> float:
     """The covariance of two channels within hand and within background."""
     between = np.float64(m[1 + i]) * m[1 + j] / m[0] + np.float64(m[5 + i]) * m[5 + j] / m[4]
     return float((m[product] - between) / (m[0] + m[4]))
-
-
-@njit(nogil=True, cache=True, fastmath=True)
-def _snap(
-    rgb: np.ndarray, bounds: np.ndarray, fits: np.ndarray, levels: np.ndarray, gain: float, width: float
-) -> None:
-    """Add the colour's opinion to `levels`, as far as it is trusted and they are in doubt."""
-    for n in range(len(bounds)):
-        fit = fits[n]
-        for y in range(bounds[n, 0], bounds[n, 1]):
-            for x in range(bounds[n, 2], bounds[n, 3]):
-                chance = levels[y, x] / 255
-                opinion = min(max(share(rgb, y, x, fit), 0.0), 1.0) - 0.5
-                chance += gain * fit[TRUST] * min(width * chance * (1 - chance), 1.0) * opinion
-                levels[y, x] = np.int32(min(max(chance, 0.0), 1.0) * 255 + 0.5)

@@ -155,7 +155,6 @@ def _levels(layers: Sequence[Layer], box: Box) -> np.ndarray:
 
 def _parts_above(cut: int, layers: Sequence[Layer], box: Box) -> np.ndarray:
     parts = np.zeros((box.height, box.width), np.uint8)
-    thread_map(lambda layer: layer.tile.parts(), layers)  # the votes are counted side by side
     for layer in layers:
         layer.name_parts(cut, parts, box.x, box.y)
     return parts

@@ -44,7 +44,7 @@ class Layer(NamedTuple):
         rgb = denoised(
             tile.rgb, tile.box, bounds, [(old.box, old.rgb) for old in tile.earlier if old.rgb is not None]
         )
-        edges.snap(rgb, soft, places, bounds, levels)
+        edges.snap(rgb, cv2.resize(rgb, soft.shape[::-1]), soft, places, bounds, levels)
         return cls(replace(tile, rgb=None, earlier=()), levels, rgb)
 
     @property

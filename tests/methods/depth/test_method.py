@@ -73,7 +73,7 @@ def test_holes_are_never_hand(scene):
 
 def test_nothing_counts_outside_the_working_range(scene):
     depth = scene[0]
-    assert not Segmenter("depth", far=0.4)(depth).mask.any()
+    assert not Segmenter("depth", far=0.4)(handforest.Frame(0, 0, depth=depth)).mask.any()
     assert not Segmenter("depth", near=0.7)(depth).mask[depth.array < 700].any()
 
 

@@ -42,10 +42,10 @@ def _plain_rows(rgb: np.ndarray, columns: np.ndarray) -> tuple[int, bool]:
     for y in range(len(rgb)):
         n_other = 0
         for x in columns:
-            is_other = np.bool_(False)
+            most = 0
             for channel in range(3):
-                is_other |= abs(np.int64(rgb[y, x, channel]) - np.int64(rgb[0, 0, channel])) > _TOLERANCE
-            n_other += int(is_other)
+                most = max(most, abs(np.int64(rgb[y, x, channel]) - rgb[0, 0, channel]))
+            n_other += most > _TOLERANCE
         if n_other > 0.4 * len(columns):
             return y if depth < 0 else depth, True
         if depth < 0 and n_other > 1:

@@ -9,7 +9,7 @@ from numba import njit
 from handforest.features.spread import spread
 from handforest.methods.hands.maps import CELL, CENTRE, HAND, OFFSET, PARTS, SIDE, SIZE, UNIT, UP
 
-MAX_CENTRES = 12
+MAX_CENTRES = 64
 APART = 0.5  # two centres nearer than this, in sizes of the larger hand, are one hand
 STRAY = 255  # the owner of a cell whose hand is not in the picture
 _FAINT = 0.2  # a cell below this probability of hand has no vote

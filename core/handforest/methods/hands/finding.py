@@ -9,42 +9,28 @@ from typing import NamedTuple
 import numpy as np
 
 from handforest.data.boxes import Box
-from handforest.methods.hands.bars import inside_bars
-from handforest.methods.hands.flow import carry, carry_points
+from handforest.methods.hands.centres import MAX_CENTRES
+from handforest.methods.hands.flow import carry
 from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.looks import Closer, Hint, look_closer, scan
-from handforest.methods.hands.options import Options
+from handforest.methods.hands.options import Options, Presence
 from handforest.methods.hands.reader import Portrait, Reader, Reading
 from handforest.support.later import Later
 from handforest.threads import thread_map
 
-_BEAT = 3  # frames between a stream's closer looks at a hand, and between its looks for new ones...
-_PAIR = 2  # ...which are half as frequent with this many in view
-_MOST_HINTS = 12
+_CLEAR = 9.0  # pixels: the whole frame has no say on a hand of this size in it, and its full say on twice it
 _SMALL = 0.1  # of the frame's size: most things that pass for a hand are smaller
-_MOST_ODDS = 5.0  # that any one opinion counts for
+_MOST_ODDS = 5.0  # that any one opinion counts for; twice this for the reader's of a hand
 
 
 class Candidate(NamedTuple):
-    """Something that is followed from frame to frame, whether or not it is taken for a hand."""
+    """A hand, or what may be one."""
 
     closer: Closer  # on this frame
     basis: Closer  # the last real look, which that may have been carried from
-    first: Hint  # from the whole frame, when it was found
-    reading: Reading  # likewise
-    looks: float  # the log odds of a hand, by the locator alone
-    points: Later[Reading]  # of the basis
-    flow: np.ndarray | None = None  # from the basis, if it was carried
-    was_shown: bool = False
-
-
-class Trail(NamedTuple):
-    """What a stream keeps of its last frame."""
-
-    shape: tuple[int, ...]
-    frame: int  # its index
-    within: Box
-    candidates: list[Candidate]
+    odds: float  # the log odds of a hand, when it was found
+    first_lean: float  # what the whole frame and the reader then said of its side
+    points: Later[Reading]  # of this frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,107 +39,89 @@ class Finder:
     reader: Reader
     options: Options
 
-    def find(self, rgb: np.ndarray, index: int, trail: Trail | None) -> Trail:
-        """With no `trail`, search everywhere. With one, look where its hands were, and at times for more."""
-        if trail is None or trail.shape != rgb.shape:
-            within = inside_bars(rgb)
-            return Trail(rgb.shape, index, within, self._new(rgb, within, self._hints(rgb, within, True), []))
-        within = trail.within
-        follow = partial(self._follow, rgb, within)
-        if index // _BEAT == trail.frame // _BEAT:
-            carried = [self._carry(rgb, each) for each in trail.candidates]
-        else:
-            carried = [None] * len(trail.candidates)
-        looked = iter(
-            thread_map(follow, [each for each, new in zip(trail.candidates, carried, strict=True) if not new])
+    def search(self, rgb: np.ndarray, within: Box, known: list[Candidate] | None) -> list[Candidate]:
+        """The hands that are not yet `known`. With `None`, it tries harder, and for distant ones too."""
+        others, taken = known or [], list[Hint]()
+        for hint in self._hints(rgb, within, known is None):
+            if not (any(map(hint.is_at, taken)) or any(each.closer.accounts_for(hint) for each in others)):
+                taken.append(hint)
+        judged = thread_map(
+            partial(self.judge, rgb, within, others), taken[: max(MAX_CENTRES - len(others), 0)]
         )
-        known = _distinct([each for new in carried if (each := new or next(looked))], [])
-        n_shown, n_were = (sum(self.odds(each) > 0 for each in some) for some in (known, trail.candidates))
-        beat = _BEAT * (2 if n_shown >= _PAIR else 1)
-        # The two kinds of look fall on different frames, so that no frame takes long.
-        if n_shown < n_were or (index + 1) // beat != (trail.frame + 1) // beat:
-            within = inside_bars(rgb)
-            known += self._new(rgb, within, self._hints(rgb, within, False), known)
-        return Trail(rgb.shape, index, within, known)
+        found = [each for each in judged if each and each.odds > 0]
+        return distinct(sorted(found, key=lambda each: -each.odds), others)
 
-    def odds(self, candidate: Candidate) -> float:
-        """The log odds that it is a hand."""
-        presence = self.options.judgement.presence
-        read = _weighed([presence.reader], [candidate.reading.presence])
-        return candidate.looks + read + presence.holding * candidate.was_shown
+    def judge(self, rgb: np.ndarray, within: Box, known: list[Candidate], hint: Hint) -> Candidate | None:
+        """`None` if the hint leads to a known hand, or is not worth the reader's time."""
+        closer, judgement = look_closer(self.locator, rgb, within, hint, self.options), self.options.judgement
+        if not closer or any(each.closer.accounts_for(closer.hand) for each in known):
+            return None
+        odds = _located_odds(hint, closer.hand, within, judgement.presence)
+        if odds < judgement.presence.least:
+            return None
+        portrait = Portrait.of(rgb, closer.hand)
+        reading = self.reader.read(portrait)
+        odds += judgement.presence.reader * min(reading.presence, 2 * _MOST_ODDS)
+        side = reading.side
+        if odds > 0 and abs(side) < judgement.second_reading:
+            side = (side - self.reader.read(portrait.mirrored()).side) / 2
+        return Candidate(
+            closer, closer, odds, _weighed(judgement.side[::2], (hint.side, side)), Later.of(reading)
+        )
 
-    def _looks(self, first: Hint, closer: Closer, within: Box) -> float:
-        """The locator's share of `odds`."""
-        presence, hand = self.options.judgement.presence, closer.hand
-        smallness = math.log(max(_SMALL * math.sqrt(within.area) / hand.size, 1))
-        opinions = 1, smallness, *map(_odds, (first.peak, first.skin, hand.peak, hand.skin))
-        return _weighed((presence.bias, presence.smallness, *presence.first, *presence.closer), opinions)
+    def carry(self, rgb: np.ndarray, last: Candidate) -> Candidate | None:
+        closer = carry(last.basis, rgb)
+        return closer and self._moved(rgb, last, closer)
+
+    def look_again(self, rgb: np.ndarray, within: Box, last: Candidate) -> Candidate | None:
+        closer = look_closer(self.locator, rgb, within, last.closer.hand, self.options, last.closer)
+        if not closer or closer.hand.peak < self.options.judgement.lost:
+            return None
+        return self._moved(rgb, last._replace(basis=closer), closer)
+
+    def _moved(self, rgb: np.ndarray, last: Candidate, closer: Closer) -> Candidate:
+        """Flow would lose quick fingers, so the points are read from each frame, if anyone asks."""
+        return last._replace(
+            closer=closer, points=Later(partial(self.reader.read, Portrait.of(rgb, closer.hand)))
+        )
 
     def lean(self, candidate: Candidate) -> float:
         """As in `Sighting`."""
-        opinions = candidate.first.side, candidate.closer.hand.side, candidate.reading.side
-        return _weighed(self.options.judgement.side, opinions)
+        return candidate.first_lean + _weighed(self.options.judgement.side[1:2], [candidate.closer.hand.side])
 
     def landmarks(self, candidate: Candidate) -> np.ndarray | None:
-        reading, flow = candidate.points(), candidate.flow
-        if reading.presence <= self.options.judgement.legible:
-            return None
-        points = (
-            reading.landmarks if flow is None else carry_points(reading.landmarks, candidate.basis.box, flow)
-        )
-        points.flags.writeable = False
-        return points
+        reading = candidate.points()
+        return reading.landmarks if reading.presence > self.options.judgement.legible else None
 
-    def _hints(self, rgb: np.ndarray, within: Box, finely: bool) -> list[Hint]:
-        options, judgement = self.options, self.options.judgement
-        hints = scan(self.locator, rgb, within, options.frame_area, judgement.hint)
-        if finely and options.search_area:
-            hints += scan(
-                self.locator, rgb, within, options.search_area, judgement.distant_hint, judgement.distant_size
-            )
+    def _hints(self, rgb: np.ndarray, within: Box, thoroughly: bool) -> list[Hint]:
+        options, judgement, look = (
+            self.options,
+            self.options.judgement,
+            partial(scan, self.locator, rgb, within),
+        )
+        hints = look(options.frame_area, judgement.hint if thoroughly else judgement.later_hint)
+        if thoroughly and options.search_area:
+            has_near = any(hint.peak > judgement.later_hint and hint.seen > 2 * _CLEAR for hint in hints)
+            hints += look(options.search_area, judgement.distant_hint[has_near], judgement.distant_size)
         return hints
 
-    def _new(
-        self, rgb: np.ndarray, within: Box, hints: list[Hint], known: list[Candidate]
-    ) -> list[Candidate]:
-        taken = [each.closer.hand for each in known]
-        for hint in hints:
-            if not any(hint.is_at(other) for other in taken):
-                taken.append(hint)
 
-        def confirm(hint: Hint) -> Candidate | None:
-            closer = look_closer(self.locator, rgb, within, hint, self.options)
-            if not closer or any(closer.hand.is_at(each.closer.hand) for each in known):
-                return None
-            looks = self._looks(hint, closer, within)
-            if looks + _MOST_ODDS * self.options.judgement.presence.reader <= 0:
-                return None  # whatever the reader said
-            reading = self.reader.read(Portrait.of(rgb, closer.hand))
-            return Candidate(closer, closer, hint, reading, looks, Later.of(reading))
-
-        found = [each for each in thread_map(confirm, taken[len(known) : _MOST_HINTS]) if each]
-        return _distinct(sorted(found, key=self.odds, reverse=True), known)
-
-    def _carry(self, rgb: np.ndarray, last: Candidate) -> Candidate | None:
-        carried = carry(last.basis, rgb)
-        return carried and last._replace(closer=carried[0], flow=carried[1], was_shown=self.odds(last) > 0)
-
-    def _follow(self, rgb: np.ndarray, within: Box, last: Candidate) -> Candidate | None:
-        closer = look_closer(self.locator, rgb, within, last.closer.hand, self.options, last.closer)
-        if not closer:
-            return None
-        looks, points = (
-            self._looks(last.first, closer, within),
-            Later(partial(self.reader.read, Portrait.of(rgb, closer.hand))),
-        )
-        return Candidate(closer, closer, last.first, last.reading, looks, points, None, self.odds(last) > 0)
+def _located_odds(first: Hint, closer: Hint, within: Box, presence: Presence) -> float:
+    """The log odds of a hand, by the locator alone."""
+    smallness = math.log(max(_SMALL * math.sqrt(within.area) / closer.size, 1))
+    surprise, clarity = abs(math.log(first.size / closer.size)), min(max(first.seen / _CLEAR - 1, 0), 1)
+    return (
+        _weighed((presence.bias, presence.smallness, presence.surprise), (1, smallness, surprise))
+        + clarity * _weighed(presence.first, (_odds(first.peak), _odds(first.skin)))
+        + _weighed(presence.closer, (_odds(closer.peak), _odds(closer.skin)))
+    )
 
 
-def _distinct(candidates: list[Candidate], known: list[Candidate]) -> list[Candidate]:
+def distinct(candidates: list[Candidate], known: list[Candidate]) -> list[Candidate]:
     """Less each that is the same hand as an earlier one."""
     kept = list(known)
     for candidate in candidates:
-        if not any(candidate.closer.hand.is_at(other.closer.hand) for other in kept):
+        if not any(other.closer.accounts_for(candidate.closer.hand) for other in kept):
             kept.append(candidate)
     return kept[len(known) :]
 

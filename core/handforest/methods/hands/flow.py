@@ -5,7 +5,6 @@ import threading
 import cv2
 import numpy as np
 
-from handforest.data.boxes import Box
 from handforest.methods.hands.looks import Closer, thumbnail
 from handforest.methods.hands.maps import CELL, FINE_CELL
 
@@ -16,8 +15,8 @@ _RELATIVE = cv2.WARP_RELATIVE_MAP
 _local = threading.local()
 
 
-def carry(closer: Closer, rgb: np.ndarray) -> tuple[Closer, np.ndarray] | None:
-    """The look's maps, moved onto this frame, and the flow. `None` if the hand cannot be followed."""
+def carry(closer: Closer, rgb: np.ndarray) -> Closer | None:
+    """The look's maps, moved onto this frame. `None` if the hand cannot be followed."""
     now, grid = thumbnail(rgb, closer.box, closer.size), closer.guess.shape[::-1]
     flow = _flow().calc(now, closer.thumbnail, None)  # type: ignore[call-overload]
     error = cv2.absdiff(
@@ -40,17 +39,7 @@ def carry(closer: Closer, rgb: np.ndarray) -> tuple[Closer, np.ndarray] | None:
     )
     hand = closer.hand
     hand = hand._replace(x=hand.x + right, y=hand.y + down, limb=hand.limb.moved(round(right), round(down)))
-    return closer._replace(hand=hand, guess=guess, parts=parts), flow
-
-
-def carry_points(points: np.ndarray, box: Box, flow: np.ndarray) -> np.ndarray:
-    """Where the (N, 2) points of a look over `box` have gone."""
-    step, last = np.divide(box.size, flow.shape[1::-1]), np.array(flow.shape[1::-1]) - 1
-    moved = points
-    for _ in range(2):  # the flow says where each pixel came from, not where it went
-        columns, rows = ((moved - box[:2]) / step).astype(int).clip(0, last).T
-        moved = points - flow[rows, columns] * step
-    return moved.astype(np.float32)
+    return closer._replace(hand=hand, guess=guess, parts=parts)
 
 
 def _flow() -> cv2.DISOpticalFlow:

@@ -18,7 +18,8 @@ _BEYOND = 0.3  # and from its forearm
 _FAINTEST = 0.12  # a closer look with no centre above this has lost its hand
 _RIVAL = 0.35  # a centre above this keeps its cells from the hand that is looked at
 _MOST_MOVE = 1.1  # from the hint to the hand, in sizes
-_LEAST_ZOOM = 0.4  # a hand that is shrunk more than this has detail worth a larger look
+_LEAST_GAIN = 1.1  # a near hand is seen this much larger than in the whole frame
+_FINGER = 0.45  # of a hand's size: anything smaller that lies on it is a part of it
 _LEAST_SKIN = 0.5
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _ZOOM_STEP, _PLACE_STEP = 1.18, 16  # a factor; input pixels
@@ -31,6 +32,7 @@ class Hint(NamedTuple):
     x: float
     y: float
     size: float
+    seen: float  # that size in the look's own pixels
     peak: float  # of the centre map
     skin: float  # the probability of hand there
     side: float  # log odds of a right hand
@@ -50,6 +52,15 @@ class Closer(NamedTuple):
     guess: np.ndarray  # (2 h, 2 w) uint8: the probability of this hand, and of no other
     parts: np.ndarray  # (h, w, 4) uint8: and of each part
     thumbnail: np.ndarray
+
+    def accounts_for(self, hint: Hint) -> bool:
+        """Whether the hint is of this hand, or of one of its fingers."""
+        if hint.is_at(self.hand):
+            return True
+        (height, width), box = self.guess.shape, self.box
+        row, column = (hint.y - box.y) * height // box.height, (hint.x - box.x) * width // box.width
+        is_inside = 0 <= row < height and 0 <= column < width
+        return is_inside and hint.size < _FINGER * self.hand.size and self.guess[int(row), int(column)] > 100
 
 
 def scan(
@@ -125,7 +136,15 @@ def _hint(centres: Centres, n: int, box: Box) -> Hint:
     limb = Box(*cv2.boundingRect((centres.owners == n + 1).view(np.uint8))).mapped(grid, box)
     up = math.atan2(down * along, right * across)
     return Hint(
-        box.x + x * across, box.y + y * along, size * math.sqrt(across * along), peak, skin, side, up, limb
+        box.x + x * across,
+        box.y + y * along,
+        size * math.sqrt(across * along),
+        size,
+        peak,
+        skin,
+        side,
+        up,
+        limb,
     )
 
 
@@ -140,8 +159,9 @@ def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> t
         spans.append((max(low, start), min(max(high, low + 1), stop)))
     (left, right), (top, bottom) = spans
     area = max((right - left) * (bottom - top), 1)
-    size_seen = min(max(options.hand_size, _LEAST_ZOOM * hint.size), options.near_hand_size)
-    zoom = min(size_seen / hint.size, math.sqrt(max(options.closer_area, 96**2) / area))
+    in_frame = _LEAST_GAIN * hint.size * math.sqrt(options.frame_area / within.area)
+    seen = min(max(options.hand_size, in_frame), options.near_hand_size)
+    zoom = min(seen / hint.size, math.sqrt(max(options.closer_area, 96**2) * seen / options.hand_size / area))
 
     if last:
         old, slack = last.box, 2 * _SETTLED * hint.size

@@ -10,7 +10,8 @@ import numpy as np
 from handforest.data.frames import Frame
 from handforest.data.settings import Settings
 from handforest.errors import ModelError
-from handforest.methods.hands.finding import Candidate, Finder, Trail
+from handforest.methods.hands.finding import Candidate, Finder
+from handforest.methods.hands.following import Trail, begin, go_on
 from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.options import Options
 from handforest.methods.hands.plain import PlainFinder
@@ -53,8 +54,12 @@ class Hands(Method):
         if not self.reader:
             return PlainFinder(self.locator, self.options).regions(rgb), None
         finder = Finder(self.locator, self.reader, self.options)
-        trail = finder.find(rgb, frame.index, trail)
-        hands = [each for each in trail.candidates if finder.odds(each) > 0]
+        trail = (
+            go_on(finder, rgb, frame.index, trail)
+            if trail and trail.shape == rgb.shape
+            else begin(finder, rgb, frame.index)
+        )
+        hands = trail.candidates
         # Whoever asks for one hand's points will want the other's, so they are read side by side.
         landmarks = Later(partial(thread_map, finder.landmarks, hands))
         sightings = [_sighting(finder, each, landmarks, n) for n, each in enumerate(hands)]
@@ -93,7 +98,7 @@ class Hands(Method):
 def _sighting(
     finder: Finder, candidate: Candidate, landmarks: Later[list[np.ndarray | None]], n: int
 ) -> Sighting:
-    hand, score = candidate.closer.hand, float(sigmoid(np.array(finder.odds(candidate))))
+    hand, score = candidate.closer.hand, float(sigmoid(np.array(candidate.odds)))
     return Sighting(
         score, (hand.x - 0.5, hand.y - 0.5), hand.size, finder.lean(candidate), Later(lambda: landmarks()[n])
     )

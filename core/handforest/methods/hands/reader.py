@@ -38,6 +38,10 @@ class Portrait(NamedTuple):
         box = Box(x, y, 1, 1).grown(round(0.62 * SPAN * hand.size), rgb.shape)
         return cls(rgb[box.slices].copy(), box, hand)
 
+    def mirrored(self) -> "Portrait":
+        x, up = 2 * self.box.x + self.box.width - self.hand.x, math.pi - self.hand.up
+        return Portrait(cv2.flip(self.rgb, 1), self.box, self.hand._replace(x=x, up=up))
+
 
 def upright(x: float, y: float, size: float, up: float) -> np.ndarray:
     """The map that brings a hand to the middle of the reader's square, with its fingers at the top."""
@@ -60,4 +64,5 @@ class Reader:
         square = cv2.warpAffine(rgb, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
         answers, back = self.network.run(square)[0].ravel(), cv2.invertAffineTransform(matrix)
         landmarks = (answers[2:].reshape(-1, 2) @ back[:, :2].T + back[:, 2] + box[:2]).astype(np.float32)
+        landmarks.flags.writeable = False
         return Reading(float(answers[0]), float(answers[1]), landmarks)

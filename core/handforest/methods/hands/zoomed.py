@@ -9,7 +9,7 @@ from numba import njit
 from handforest.data.boxes import Box
 from handforest.data.labels import PARTS
 from handforest.features.likelihood import colour_likelihood, guided_filter
-from handforest.features.luv import luv_channels
+from handforest.features.luv import LINEAR, fill_luv
 from handforest.features.resample import Size, enlarge, pad, resize, scale_size
 from handforest.methods.hands.looks import Closer
 from handforest.methods.hands.options import Zoom
@@ -26,7 +26,7 @@ CHANNELS = (
     "guided, far",
 )
 LUV, GUESS, PART_MAPS, LIKELIHOOD, GUIDED = range(1, 4), 4, range(5, 9), 9, range(10, 12)
-_RADII = (2, 6)
+_FIRST_LUV, _RADII = LUV.start, (2, 6)
 _FAINTEST = 12  # of 255
 _FAINT = 40  # the box holds all that is above this, and a little more
 
@@ -71,13 +71,7 @@ class ZoomedHand(Region):
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:
         inner = size[0] // shrink, size[1] // shrink
         stack = np.empty((len(CHANNELS), inner[1] + 2 * margin, inner[0] + 2 * margin), np.uint8)
-        stack[0] = 0
-        luv, guess = stack[LUV.start : LUV.stop], stack[GUESS]
-        luv_channels(pad(resize(self.rgb, inner), margin), luv)
-        enlarge(self.guess, margin, stack[GUESS : GUESS + 1])
-        enlarge(self.parts, margin, stack[PART_MAPS.start : PART_MAPS.stop])
-        colour_likelihood(luv.reshape(3, -1), guess.ravel(), stack[LIKELIHOOD].ravel())
-        guided_filter(luv, guess, _RADII, stack[GUIDED.start : GUIDED.stop])
+        _fill(pad(resize(self.rgb, inner), margin), self.guess, self.parts, LINEAR, margin, stack)
         return stack
 
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
@@ -86,6 +80,20 @@ class ZoomedHand(Region):
 
 
 @njit(nogil=True, cache=True)
+def _fill(
+    rgb: np.ndarray, guess: np.ndarray, parts: np.ndarray, linear: np.ndarray, margin: int, stack: np.ndarray
+) -> None:
+    """One kernel, so that two hands are worked on side by side with no wait for the GIL."""
+    stack[0] = 0
+    luv = stack[_FIRST_LUV:GUESS]
+    fill_luv(rgb, linear, luv)
+    enlarge(guess, margin, stack[GUESS : GUESS + 1])
+    enlarge(parts, margin, stack[GUESS + 1 : LIKELIHOOD])
+    colour_likelihood(luv.reshape(3, -1), stack[GUESS].ravel(), stack[LIKELIHOOD].ravel())
+    guided_filter(luv, stack[GUESS], _RADII, stack[LIKELIHOOD + 1 :])
+
+
+@njit(cache=True)
 def _near_signs(guess: np.ndarray, centres: np.ndarray, width: int, height: int) -> np.ndarray:
     """The centres whose cell of `guess`, or one of the four beside it, is above the faintest."""
     rows, columns = guess.shape

@@ -39,7 +39,7 @@ class Mixing(Schema):
 
     skin: Share = 0.22
     gloves: Share = 0.13
-    tattoos: Share = 0.06
+    tattoos: Share = 0.11
     sleeves: Share = 0.2
     tint: Share = 0.2
     clutter: Share = 0.2

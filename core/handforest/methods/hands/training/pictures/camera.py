@@ -11,8 +11,8 @@ from numpy.random import Generator
 from handforest.methods.hands.training.pictures.chance import LEVELS, field, lit, log_uniform, toned
 
 
-def photograph(rgb: np.ndarray, rng: Generator, most_motion: float) -> np.ndarray:
-    """`most_motion` is the longest streak, in pixels.
+def photograph(rgb: np.ndarray, rng: Generator, most_motion: float, most_coarse: float) -> np.ndarray:
+    """`most_motion` is the longest streak, in pixels, and `most_coarse` the most that it may seem enlarged.
 
     At most one harsh change is made: with more, hands vanish, and a network learns to imagine them.
     """
@@ -21,12 +21,12 @@ def photograph(rgb: np.ndarray, rng: Generator, most_motion: float) -> np.ndarra
     if rng.random() < 0.75:
         rgb = _develop(rgb, rng)
     harsh: dict[Callable[[np.ndarray, Generator], np.ndarray], float] = {
-        _drain: 0.1,
-        _colour_light: 0.08,
-        _project: 0.06,
-        _misexpose: 0.07,
-        partial(_move, most=most_motion): 0.1,
-        _defocus: 0.1,
+        _drain: 0.12,
+        _colour_light: 0.09,
+        _project: 0.11,
+        _misexpose: 0.08,
+        partial(_move, most=most_motion): 0.09,
+        partial(_defocus, most=most_coarse): 0.04 * most_coarse,
     }
     pick = np.searchsorted(np.cumsum(list(harsh.values())), rng.random())
     if pick < len(harsh):
@@ -41,12 +41,14 @@ def _light_unevenly(rgb: np.ndarray, rng: Generator) -> np.ndarray:
 
 def _project(rgb: np.ndarray, rng: Generator) -> np.ndarray:
     """Patches or stripes of coloured light, as a projector or a screen throws."""
-    rows, columns = rng.integers(1, 8, 2)
-    patches = rng.uniform(rng.uniform(0.1, 0.6), rng.uniform(1.1, 1.7), (rows, columns, 3)).astype(np.float32)
-    patches[rng.random((rows, columns)) < rng.uniform(0, 0.5)] = 1
-    edges = cv2.INTER_NEAREST if rng.random() < 0.6 else cv2.INTER_LINEAR
+    rows, columns = rng.integers(2, 7, 2)
+    patches = rng.uniform(rng.uniform(0.1, 0.45), rng.uniform(1.1, 1.8), (rows, columns, 3)).astype(
+        np.float32
+    )
+    patches[rng.random((rows, columns)) < rng.uniform(-0.3, 0.4)] = 1
+    edges = cv2.INTER_NEAREST if rng.random() < 0.75 else cv2.INTER_LINEAR
     light = cv2.resize(patches, rgb.shape[:2], interpolation=edges)
-    if rng.random() < 0.35:  # a beam adds light, where a filter takes it away
+    if rng.random() < 0.25:  # a beam adds light, where a filter takes it away
         return cv2.add(rgb, np.maximum(light - 0.8, 0) * rng.uniform(60, 200), dtype=cv2.CV_8U)
     return lit(rgb, light)
 
@@ -87,11 +89,11 @@ def _move(rgb: np.ndarray, rng: Generator, most: float) -> np.ndarray:
     return cv2.filter2D(rgb, -1, kernel / kernel.sum(), borderType=cv2.BORDER_REPLICATE)
 
 
-def _defocus(rgb: np.ndarray, rng: Generator) -> np.ndarray:
-    """Few pixels, enlarged; or, a quarter of the time, the sharpening that cheap cameras add."""
-    side = round(len(rgb) / log_uniform(rng, 1.3, 3))
-    blurred = cv2.resize(cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA), rgb.shape[:2])
-    return cv2.addWeighted(rgb, 1.8, blurred, -0.8, 0) if rng.random() < 0.25 else blurred
+def _defocus(rgb: np.ndarray, rng: Generator, most: float) -> np.ndarray:
+    """Few pixels, enlarged, as a distant hand has; or the sharpening that cheap cameras add."""
+    side, way = round(len(rgb) / rng.uniform(1.2, most)), rng.choice((cv2.INTER_AREA, cv2.INTER_LINEAR))
+    blurred = cv2.resize(cv2.resize(rgb, (side, side), interpolation=int(way)), rgb.shape[:2])
+    return cv2.addWeighted(rgb, 1.8, blurred, -0.8, 0) if rng.random() < 0.12 else blurred
 
 
 def _add_noise(rgb: np.ndarray, rng: Generator) -> np.ndarray:

@@ -26,14 +26,28 @@ class Framing(NamedTuple):
     side: int
     sizes: tuple[float, float]  # of the hand that it is aimed at, as in `Mark`
     whole: float  # the share that are instead at about the scale of a whole frame
+    distant: float  # and at which it is about the least of those sizes
     off_centre: float  # how far that hand may be from the middle, in sides
     on_hand: float  # the share aimed at a hand, where there is one
     on_decoy: float  # the share aimed at something that the locator took for a hand
     motion: float  # the longest streak, in pixels
+    coarse: float  # the most that a picture may seem enlarged
 
 
-WIDE = Framing(192, (7, 150), whole=0.55, off_centre=0.38, on_hand=0.9, on_decoy=0.08, motion=15)
-CLOSE = Framing(128, (32, 92), whole=0.0, off_centre=0.24, on_hand=0.96, on_decoy=0.14, motion=22)
+WIDE = Framing(
+    192,
+    (7, 150),
+    whole=0.45,
+    distant=0.12,
+    off_centre=0.38,
+    on_hand=0.9,
+    on_decoy=0.06,
+    motion=15,
+    coarse=1.6,
+)
+CLOSE = Framing(
+    128, (32, 92), whole=0.0, distant=0.0, off_centre=0.24, on_hand=0.96, on_decoy=0.1, motion=22, coarse=4
+)
 
 
 class Cropper:
@@ -84,7 +98,7 @@ class Cropper:
                 dress(crop, rng)
         if rng.random() < shares.clutter:
             dressing.lay_over(crop, self._backdrop(rng), rng, centre, size)
-        crop.rgb = photograph(crop.rgb, rng, min(self.framing.motion, 0.5 * size))
+        crop.rgb = photograph(crop.rgb, rng, min(self.framing.motion, 0.5 * size), self.framing.coarse)
         return crop
 
     def _aim(self, source: Picture, rng: Generator) -> tuple[np.ndarray, int | None]:
@@ -102,6 +116,8 @@ class Cropper:
             aim = _decoy(source, rng)
             zoom = natural * (log_uniform(rng, 0.5, 2.5) if framing.whole else log_uniform(rng, 0.5, 4))
         zoom = natural * log_uniform(rng, 0.6, 1.6) if is_whole else min(zoom, 5)
+        if index is not None and rng.random() < framing.distant:
+            zoom = rng.uniform(1, 1.8) * framing.sizes[0] / source.hands[index].size
         aim = aim + rng.uniform(-1, 1, 2) * framing.off_centre * framing.side / zoom
         if not source.is_cutout and rng.random() < 0.8:  # a look stays inside its frame
             slack = np.abs(extent - framing.side / zoom) / 2

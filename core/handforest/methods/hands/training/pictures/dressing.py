@@ -81,9 +81,9 @@ def add_tattoos(crop: Picture, rng: Generator) -> None:
         lines[np.abs(field(rng, side, bumps, bumps)) < rng.uniform(0.05, 0.3)] = 255
     else:
         strokes = rng.integers(-side // 4, side * 5 // 4, (min(4 * bumps, 40), 2, 2), np.int32)
-        cv2.polylines(lines, list(strokes), False, 255, max(1, round(size * rng.uniform(0, 0.05))))
+        cv2.polylines(lines, list(strokes), False, 255, max(1, round(size * rng.uniform(0, 0.06))))
     ink = shaded(any_colour(rng) * rng.uniform(0.1, 0.5), np.ones((side, side), np.float32))
-    blend(crop.rgb, ink, soft((lines > 0) & crop.skin()) * rng.uniform(0.55, 1))
+    blend(crop.rgb, ink, soft((lines > 0) & crop.skin()) * min(rng.uniform(0.6, 1.3), 1))
 
 
 def add_sleeves(crop: Picture, rng: Generator) -> None:

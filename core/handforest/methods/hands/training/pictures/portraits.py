@@ -13,7 +13,7 @@ from handforest.methods.hands.training.pictures.crops import CLOSE, Cropper, pla
 from handforest.methods.hands.training.pictures.picture import NO_LANDMARKS, Picture
 from handforest.methods.hands.training.pictures.subjects import Subjects
 
-_FRAMING = CLOSE._replace(side=SIDE, sizes=(60, 85), motion=24)
+_FRAMING = CLOSE._replace(side=SIDE, sizes=(60, 85), motion=24, coarse=5.5)
 _DECOYS = 0.25  # the share of portraits that are of no hand
 _ANY_WAY_UP = 0.06  # and that are turned at random, as when the locator is wrong
 

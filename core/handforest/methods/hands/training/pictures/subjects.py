@@ -16,7 +16,7 @@ from handforest.methods.hands.training.pictures.picture import Mark
 from handforest.support.batches import map_batches
 from handforest.support.progress import Progress
 
-_FAINTEST = 0.25  # of the centres that count as mistakes
+_FAINTEST = 0.2  # of the centres that count as mistakes
 _BACKS = 1.7  # how much more often the back of a hand is drawn: most sets show palms
 _INDEX_KNUCKLE, _LITTLE_KNUCKLE = 5, 17
 
