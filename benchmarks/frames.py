@@ -44,10 +44,7 @@ class Answer(NamedTuple):
 def read_set(name: str) -> list[Truth]:
     samples = list_samples(data_folder() / "colour" / "val" / name)
     frames = [sample.read_colour() for sample in samples]
-    return [
-        Truth(*frame, sample.read_hands(frame[1].shape))
-        for sample, frame in zip(samples, frames, strict=True)
-    ]
+    return [Truth(*frame, sample.read_hands(frame[1])) for sample, frame in zip(samples, frames, strict=True)]
 
 
 def mean_score(

@@ -1,4 +1,4 @@
-"""Teaching `hands` from five frames: whole labels, simulated strokes and blue gloves. About two minutes."""
+"""Teaching `hands` from five frames: whole labels, simulated strokes and blue gloves."""
 
 import tempfile
 import time

@@ -54,7 +54,7 @@ def test_each_hand_has_its_sides_colour_and_words_that_read_in_a_mirror():
 def test_a_cutout_keeps_nothing_of_the_scene():
     rgba = views.cutout(FRAME, RESULT, Style())
     assert np.array_equal(rgba[..., 3], RESULT.alpha) and np.array_equal(RESULT.alpha > 127, MASK)
-    assert not rgba[RESULT.alpha == 0].any() and np.abs(rgba[RESULT.alpha > 0][:, :3] - 100.0).max() < 12
+    assert not rgba[RESULT.alpha == 0].any() and np.abs(rgba[RESULT.alpha > 0][:, :3] - 100.0).mean() < 4
     share = rgba[..., 3:] / 255
     drawn = render(FRAME, RESULT, Style(view="cutout", **parse_background("#0000ff")))
     assert np.abs(drawn - (share * rgba[..., :3] + (1 - share) * (0, 0, 255))).max() <= 0.51
@@ -89,3 +89,9 @@ def test_depth_is_bright_when_near_and_black_outside_the_range(hole):
     )
     assert hole == too_near == too_far == 0 < far < near
     assert np.array_equal(render(frame, None, Style()), frame.rgb)
+
+
+@pytest.mark.parametrize("view", views.VIEWS)
+def test_a_frame_of_another_size_is_refused(view):
+    with pytest.raises(InputError, match="60x80, but the result is of one of 120x80"):
+        render(Frame(0, 0.0, RGB[:, :60]), RESULT, Style(view=view))

@@ -61,8 +61,8 @@ def portraits(folders: list[Path], count: int) -> Tensor:
     rng, squares = np.random.default_rng(0), []
     samples = [sample for folder in folders for sample in list_samples(folder)]
     for index in rng.permutation(len(samples)):
-        rgb = samples[index].read_colour()[0]
-        for hand in samples[index].read_hands(rgb.shape) or ():
+        rgb, labels = samples[index].read_colour()
+        for hand in samples[index].read_hands(labels) or ():
             if hand.landmarks is not None:
                 right, down = hand.landmarks[MIDDLE_KNUCKLE] - hand.landmarks[WRIST]
                 (x, y), size = measure(hand.mask)

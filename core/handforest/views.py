@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from handforest.data.boxes import Box
-from handforest.data.frames import Depth, Frame
+from handforest.data.frames import Depth, Frame, as_frame
 from handforest.data.labels import PALETTE, Part
 from handforest.drawing.backgrounds import background_at, plain
 from handforest.drawing.hands import draw_hands
+from handforest.errors import InputError
 from handforest.support.schema import Schema
 
 if TYPE_CHECKING:
@@ -53,9 +54,10 @@ def render(frame: Frame, result: "Segmentation | None", style: Style, mirror: bo
 
     With `mirror`, words are written backwards, for a picture that will be flipped.
     """
-    below = picture(frame, style)
     if result is None:
-        return below.copy()
+        return picture(frame, style).copy()
+    frame = _frame_of(result, frame)
+    below = picture(frame, style)
     if style.view == "probability":
         canvas = cv2.convertScaleAbs(below, alpha=1 - style.opacity)
         box = _bounds(result.probability_levels)
@@ -87,6 +89,16 @@ def render(frame: Frame, result: "Segmentation | None", style: Style, mirror: bo
         )
         cv2.copyTo(tinted(below[box], indices, colours, style.opacity), pixels, canvas[box])
     return canvas
+
+
+def _frame_of(result: "Segmentation", frame: Frame) -> Frame:
+    frame = as_frame(frame)
+    if frame.shape != result.shape:
+        (height, width), (own_height, own_width) = frame.shape, result.shape
+        raise InputError(
+            f"the frame is {width}x{height}, but the result is of one of {own_width}x{own_height}"
+        )
+    return frame
 
 
 def _bounds(plane: np.ndarray) -> tuple[slice, slice]:
@@ -126,5 +138,6 @@ def cutout(frame: Frame, result: "Segmentation", style: Style) -> np.ndarray:
     """The hands as (H, W, 4) uint8 RGBA. All else is clear black, so the scene cannot be recovered."""
     from handforest.drawing.compositing import lay_over
 
+    frame = _frame_of(result, frame)
     below = picture(frame, style)
     return lay_over(result.mattes, below, np.zeros((*result.shape, 4), np.uint8), below is frame.rgb)

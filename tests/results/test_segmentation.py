@@ -113,3 +113,8 @@ def test_the_matte_is_wider_under_motion_blur(blur):
     sharp, blurred = rough_result(*disc_scene()).alpha, rough_result(rgb, alpha).alpha
     assert np.count_nonzero(blurred[240] % 255) > np.count_nonzero(sharp[240] % 255) + blur / 2
     assert np.abs(blurred / 255 - alpha).sum() < 0.6 * np.abs((alpha > 0.5) - alpha).sum()
+
+
+def test_a_piece_that_spans_two_regions_has_one_matte():
+    result = result_of((60, 90), [tile_of(np.ones((20, 30), bool), x=x, y=20) for x in (10, 40)])
+    assert len(result.hands) == 1 and np.array_equal(result.alpha > 127, result.mask)

@@ -1,6 +1,7 @@
 """A dataset's `coco.json`, which tells its hands apart and gives their sides and landmarks."""
 
 import json
+import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
@@ -9,11 +10,12 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from pycocotools import mask as run_lengths
 
-from handforest.data.labels import N_LANDMARKS, LabelledHand, Side
+from handforest.data.labels import N_LANDMARKS, LabelledHand, Part, Side
 from handforest.errors import InputError
 from handforest.support.files import atomic
 
 COCO_FILE = "coco.json"
+_HAND_NAME = re.compile(r"(hand|glove)s?(?![a-z])|^(left|right)$")
 
 
 class Annotation(NamedTuple):
@@ -22,6 +24,7 @@ class Annotation(NamedTuple):
     segmentation: Any  # polygons or run lengths
     side: Side | None
     keypoints: list[float] | None  # x, y and visibility of each landmark
+    has_forearm: bool = False  # as in an export
 
     @classmethod
     def of(cls, hand: LabelledHand) -> "Annotation":
@@ -32,9 +35,14 @@ class Annotation(NamedTuple):
             keypoints = np.column_stack([np.nan_to_num(hand.landmarks), given]).ravel().tolist()
         return cls(coded | {"counts": coded["counts"].decode()}, hand.side, keypoints)
 
-    def hand(self, shape: tuple[int, ...], image: Path) -> LabelledHand:
+    def hand(self, labels: np.ndarray, image: Path) -> LabelledHand:
         try:
-            return LabelledHand(self._mask(*shape[:2]), self.side, self._landmarks())
+            mask = self._mask(*labels.shape)
+            return LabelledHand(
+                mask & (labels != int(Part.FOREARM)) if self.has_forearm else mask,
+                self.side,
+                self._landmarks(),
+            )
         except Exception as error:  # pycocotools raises the bare class
             raise InputError(f"{image}: one of its hands in {COCO_FILE} is misshapen: {error}") from None
 
@@ -57,20 +65,30 @@ class Annotation(NamedTuple):
 
 
 def read_annotations(path: Path) -> dict[str, tuple[Annotation, ...]]:
-    """The hands of each image that the file lists, by the image's stem. With no file, there are none."""
+    """The hands of each image, by its stem. One whose hands have only boxes is left out."""
     if not path.is_file():
         return {}
     try:
         stored = json.loads(path.read_bytes())
-        names = {category["id"]: category["name"].casefold() for category in stored["categories"]}
+        names = {each["id"]: each["name"].casefold() for each in stored["categories"]}
+        names = {number: name for number, name in names.items() if _HAND_NAME.search(name)}
+        # An export gives the person's own side, where a dataset gives it as pictured.
+        sides = get_args(Side)[:: -1 if stored.get("info", {}).get("mirrored") else 1]
         hands: dict[Any, list[Annotation]] = {image["id"]: [] for image in stored["images"]}
-        for note in stored["annotations"]:
+        for note in (each for each in stored["annotations"] if each["category_id"] in names):
             words = f"{names[note['category_id']]} {note.get('side')}"
-            side = next((side for side in get_args(Side) if side in words), None)
-            hands[note["image_id"]].append(Annotation(note["segmentation"], side, note.get("keypoints")))
-        return {
-            PureWindowsPath(each["file_name"]).stem: tuple(hands[each["id"]]) for each in stored["images"]
+            side = next(
+                (side for word, side in zip(get_args(Side), sides, strict=True) if word in words), None
+            )
+            hands[note["image_id"]].append(
+                Annotation(note.get("segmentation"), side, note.get("keypoints"), "track_id" in note)
+            )
+        listed = {
+            PureWindowsPath(each["file_name"]).stem: tuple(hands[each["id"]])
+            for each in stored["images"]
+            if names
         }
+        return {stem: own for stem, own in listed.items() if all(hand.segmentation for hand in own)}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: not a COCO file of hands' masks ({error!r})") from None
 
@@ -96,7 +114,7 @@ def write_hands(
 
     if hands is not None:
         number = add("images", file_name=f"{image.parent.name}/{image.name}", width=shape[1], height=shape[0])
-        for coded, side, keypoints in map(Annotation.of, hands):
+        for coded, side, keypoints, _ in map(Annotation.of, hands):
             name = f"{side} hand" if side else "hand"
             known = [each["id"] for each in stored["categories"] if each["name"] == name]
             add(

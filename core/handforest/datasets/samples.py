@@ -50,11 +50,11 @@ class Sample:
         assert frame.rgb is not None
         return frame.rgb, labels
 
-    def read_hands(self, shape: tuple[int, ...]) -> tuple[LabelledHand, ...] | None:
-        """Each hand of the frame, which has this `shape`. `None` if its hands are not labelled apart."""
+    def read_hands(self, labels: np.ndarray) -> tuple[LabelledHand, ...] | None:
+        """Each hand of the frame, which has these `labels`. `None` if its hands are not labelled apart."""
         if self.annotations is None:
             return None
-        return tuple(annotation.hand(shape, self.image_path) for annotation in self.annotations)
+        return tuple(annotation.hand(labels, self.image_path) for annotation in self.annotations)
 
     @property
     def holds(self) -> frozenset[Kind]:
@@ -119,7 +119,9 @@ def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> set
     """Read every sample, so that a fault is named before work starts. Return the labels that occur."""
 
     def labels_in(sample: Sample) -> set[int]:
-        return _levels(Image.fromarray(sample.read()[1]))
+        labels = sample.read()[1]
+        sample.read_hands(labels)
+        return _levels(Image.fromarray(labels))
 
     return set().union(*map_batches(labels_in, samples, "Checking frames", progress))
 

@@ -58,6 +58,7 @@ def _draw_tag(canvas: np.ndarray, hand: Hand, unit: float, mirror: bool) -> None
         (hand.sighting.palm, hand.sighting.size) if hand.sighting else (hand.centre, hand.box.height)
     )
     left = min(round(x - tag.shape[1] / 2), canvas.shape[1] - tag.shape[1])
-    top = round(max(y - 1.3 * size, hand.box.y)) - len(tag) - margin
-    place = canvas[Box(max(left, 0), max(top, 0), tag.shape[1], len(tag)).slices]
+    highest = max(y - size, hand.box.y) if hand.landmarks is None else hand.landmarks[:, 1].min() - 2 * margin
+    top = round(highest) - len(tag) - margin
+    place = canvas[Box(max(left, 0), min(max(top, 0), len(canvas) - 1), tag.shape[1], len(tag)).slices]
     place[:] = tag[: place.shape[0], : place.shape[1]][:, :: -1 if mirror else 1]

@@ -161,7 +161,7 @@ def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
     seconds = time.perf_counter() - start
     known, truth = labels != int(Part.UNKNOWN), is_hand(labels, result.settings.forearm)
     levels = (result.probability * 255 + 0.5).astype(np.uint16) + truth * np.uint16(256)
-    truths = sample.read_hands(labels.shape)
+    truths = sample.read_hands(labels)
     found = [
         LabelledHand(hand.mask, hand.side, hand.landmarks) for hand in result.hands if truths is not None
     ]

@@ -49,6 +49,7 @@ class ExportJob:
     fps: float  # of the exported frames
     piece_length: int  # frames
     size: tuple[int, int]  # (width, height) of the first frame, and so of each video
+    mirrored: bool = False  # as in `Settings`
 
     def open(self) -> sources.Source:
         return sources.open(self.spec, threads=1, **self.options)

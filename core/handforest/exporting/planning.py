@@ -132,6 +132,7 @@ def plan(item: Input, request: Request) -> Plan:
         fps=source.fps / frames.step,
         piece_length=_piece_length(len(frames)) if source.sequence else STILLS_PIECE,
         size=(width, height),
+        mirrored=settings.mirrored,
     )
     kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
     outputs = {

@@ -64,12 +64,6 @@ class LabelStore:
             colour if colour.exists() else None,
         ).read()
 
-    def read_hands(self, name: str, shape: tuple[int, ...]) -> tuple[LabelledHand, ...] | None:
-        annotations = read_annotations(self.folder / COCO_FILE).get(name)
-        return Sample(self._image_path(name), self._labels_path(name), annotations=annotations).read_hands(
-            shape
-        )
-
     def save(
         self, name: str, frame: Frame, labels: np.ndarray, hands: Sequence[LabelledHand] | None = None
     ) -> None:

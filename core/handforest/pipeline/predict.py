@@ -65,8 +65,9 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
         votes = [
             count_votes(forest, level.leaves, level.centres, level.probability.shape) for level in levels
         ]
-        return elect_parts(pool_votes(average_scales(votes), region.pooling))
+        return elect_parts(pool_votes(average_scales(votes), pooling))
 
+    pooling = region.pooling  # so that a result does not keep the region, and with it the frame
     scales = sorted(settings.scales, reverse=True)
     levels = thread_map(label_level, [scale_size(region.size, scale, forest.shrink) for scale in scales])
     start = time.perf_counter()

@@ -31,7 +31,7 @@ def snap(
     bounds: np.ndarray,
     levels: np.ndarray,
 ) -> None:
-    """Move the edges of `levels` onto those of `rgb`. `soft` and `small` are those two at the working size."""
+    """Move the edges of `levels` onto those of `rgb`, which `soft` and `small` are at the working size."""
     fits = fit_blocks(small, soft, places, _RADIUS)
     for n in range(len(bounds)):
         fit = fits[n]

@@ -78,10 +78,12 @@ class Segmentation:
 
     @cached_property
     def mattes(self) -> tuple[Matte, ...]:
-        """Their boxes do not overlap, so hands that touch have no seam."""
+        """Their boxes do not meet, so hands that touch have no seam."""
         groups: list[list[Layer]] = []
         for group in ([layer] for layer in self.layers):
-            while other := next((each for each in groups if _box_of(each).overlap(_box_of(group))), None):
+            while other := next(
+                (each for each in groups if _box_of(each).grown(1, self.shape).overlap(_box_of(group))), None
+            ):
                 groups, group = [each for each in groups if each is not other], group + other
             groups.append(group)
         return tuple(thread_map(self._matte, groups)) if self.hands else ()

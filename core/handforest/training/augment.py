@@ -40,7 +40,7 @@ class Labelled(NamedTuple):
     def read(cls, sample: Sample) -> "Labelled":
         """Hands that are not labelled apart have no owner."""
         rgb, parts = sample.read_colour()
-        hands = sample.read_hands(parts.shape)
+        hands = sample.read_hands(parts)
         return cls(rgb, parts, owners_of(parts, hands) if hands else np.zeros_like(parts))
 
     def parts_for(self, region: Region) -> np.ndarray:

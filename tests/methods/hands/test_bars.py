@@ -21,4 +21,5 @@ def test_bars_of_any_colour_are_left_out(colour, bars):
 def test_a_plain_wall_round_a_hand_is_no_bar():
     wall = np.full((200, 300, 3), 230, np.uint8)
     assert inside_bars(wall) == (0, 0, 300, 200)
-    assert inside_bars(cv2.circle(wall, (100, 140), 40, (200, 140, 110), -1)) == (0, 0, 300, 200)
+    for centre in ((100, 140), (150, 100)):
+        assert inside_bars(cv2.circle(wall.copy(), centre, 40, (200, 140, 110), -1)) == (0, 0, 300, 200)

@@ -32,8 +32,33 @@ def test_shipped_models_keep_their_accuracy(data, model, floors):
         assert scores.dataset.name != "webcam" or scores.part_accuracy >= 75
 
 
-def test_faces_are_not_hands(data):
-    assert evaluate(data / "colour/val/faces")[0].false_area <= 0.5
+@pytest.mark.parametrize(
+    ("name", "hand_f", "sides"),
+    [("ego-egohands", 95, 98), ("piano", 97, 90), ("open-hands", 97, 95), ("gloves", 85, 90)],
+)
+def test_it_tells_hands_and_their_sides_apart(data, name, hand_f, sides):
+    (scores,) = evaluate(data / "colour/val" / name)
+    assert scores.hand_f >= hand_f and scores.side_accuracy >= sides and scores.hands.side_error <= 3
+
+
+def test_faces_are_not_hands_and_animals_seldom(data):
+    faces, things = evaluate([data / "colour/val" / name for name in ("faces", "things")])
+    assert faces.false_hands == 0 and things.false_hands <= 4
+
+
+def test_a_rendered_person_has_the_right_sides_and_fingertips_on_the_fingers():
+    with handforest.open("demo:colour") as demo:
+        rgb = demo.frame_at(5).rgb
+
+    def sides(result):
+        return [hand.side for hand in sorted(result.hands, key=lambda hand: hand.centre[0])]
+
+    result = Segmenter()(rgb)
+    assert sides(result) == sides(Segmenter()(rgb[:, ::-1])) == ["right", "left"]
+    assert sides(Segmenter(mirrored=True)(rgb[:, ::-1])) == ["left", "right"]
+    for hand in result.hands:
+        named = [result.parts[round(y), round(x)] for x, y in hand.landmarks[[3, 7, 11, 15, 19]].tolist()]
+        assert named == [1, 2, 2, 2, 2] and hand.fingertips[2][1] < hand.wrist[1] - 100
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -42,7 +42,8 @@ class Coco(Format):
             for hand, note in hands
         )
         with path.open("w", encoding="ascii") as file:
-            file.write('{"info": {"description": "Hands, model-labelled by handforest"}, "licenses": [],\n')
+            info = {"description": "Hands, model-labelled by handforest", "mirrored": job.mirrored}
+            file.write(f'{{"info": {json.dumps(info)}, "licenses": [],\n')
             file.write(f'"categories": [{json.dumps(_CATEGORY)}],\n"images": ')
             _write_list(file, (_image(job, row) for row in job.rows() if not row.loss))
             file.write(',\n"annotations": ')

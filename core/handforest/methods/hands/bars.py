@@ -17,12 +17,12 @@ def inside_bars(rgb: np.ndarray) -> Box:
 
 
 def _trimmed(rgb: np.ndarray) -> tuple[int, int]:
-    """The rows between bars. A plain wall is no bar, as it has no straight edge and no twin."""
+    """The rows between bars. A plain wall is no bar: it has no straight edge, nor a twin with one."""
     n_rows = len(rgb)
     (first, first_edge), (last, last_edge) = _bar(rgb), _bar(rgb[::-1])
     if first + last > 0.85 * n_rows:
         return 0, n_rows
-    are_twins = abs(first - last) <= 2 + n_rows // 100
+    are_twins = (first_edge or last_edge) and abs(first - last) <= 2 + n_rows // 100
     first, last = (
         depth if depth > _LEAST * n_rows and (are_twins or has_edge) else 0
         for depth, has_edge in ((first, first_edge), (last, last_edge))

@@ -61,7 +61,7 @@ class Finder:
             return None
         portrait = Portrait.of(rgb, closer.hand)
         reading = self.reader.read(portrait)
-        odds += judgement.presence.reader * min(reading.presence, 2 * _MOST_ODDS)
+        odds += judgement.presence.reader * min(max(reading.presence, -_MOST_ODDS), 2 * _MOST_ODDS)
         side = reading.side
         if odds > 0 and abs(side) < judgement.second_reading:
             side = (side - self.reader.read(portrait.mirrored()).side) / 2

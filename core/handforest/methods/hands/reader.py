@@ -13,7 +13,7 @@ from handforest.methods.hands.looks import Hint
 from handforest.nets.runtime import Runtime
 
 SIDE = 224  # of its input
-SPAN = 2.9  # of that square, in sizes of the hand
+SPAN = 2.7  # of that square, in sizes of the hand
 N_OUTPUTS = 2 + 2 * N_LANDMARKS  # the log odds of a hand and of a right one, then each landmark's x and y
 
 

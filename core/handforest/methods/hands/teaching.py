@@ -38,7 +38,8 @@ def teach_hands(method: Hands, model: Model, samples: Sequence[Sample], progress
     rng = np.random.default_rng(0)
     frames = varied_frames(model, samples, rng)
     method = replace(method, locator=_with_new_head(method, frames, rng, progress))
-    return with_new_trees(replace(model, method=method), frames, 1.0, progress)
+    near = replace(method, options=method.options.model_copy(update={"search_area": 0}))  # thrice as fast
+    return replace(with_new_trees(replace(model, method=near), frames, 1.0, progress), method=method)
 
 
 def _with_new_head(

@@ -69,7 +69,7 @@ def load_bank(recipe: NetworksRecipe, data: Path, label: Labeller, seed: int, pr
 
 def _read(sample: Sample, label: Labeller, is_cutout: bool) -> Picture:
     rgb, parts = sample.read_colour()
-    picture = completed(rgb, parts, sample.read_hands(parts.shape), label)
+    picture = completed(rgb, parts, sample.read_hands(parts), label)
     picture.is_cutout = is_cutout and bool(picture.hands)
     return picture
 
