@@ -18,7 +18,7 @@ sets:  # for the forest: those with exact outlines. Near hands are named more th
 frames: 900
 variety: 3
 reach: 6
-balance: [1, 14, 2.2, 1.1, 1.3, 0.5]
+balance: [1.2, 11, 2, 1, 1.1, 0.6]
 forest:
   trees: 4
   patch_size: 8
@@ -31,7 +31,7 @@ forest:
   negligible: 0.04
 defaults:
   stride: 6
-zoom: {search_area: 292864, closer_area: 36000}
+zoom: {frame_area: 49152, search_area: 292864, closer_area: 36000}
 networks:
   start: hands
   sets:

@@ -22,14 +22,14 @@ from handforest.model.store import load_model
     ("model", "floors"),
     [
         ("paper", {"ego-utg": 88, "ego-yale": 75}),
-        ("hands", {"ego-utg": 92, "ego-yale": 89, "ego-egohands": 82, "new-bicycle": 78, "new-cmu": 92}),
-        ("hands", {"webcam": 85, "webcam-darker": 85}),
+        ("hands", {"ego-utg": 91, "ego-yale": 90, "ego-egohands": 89, "new-bicycle": 86, "new-cmu": 95}),
+        ("hands", {"webcam": 93, "webcam-darker": 94}),
     ],
 )
 def test_shipped_models_keep_their_accuracy(data, model, floors):
     for scores in evaluate([data / "colour/val" / name for name in floors], model):
         assert scores.f >= floors[scores.dataset.name], scores.dataset.name
-        assert scores.dataset.name != "webcam" or scores.part_accuracy >= 75
+        assert scores.dataset.name != "webcam" or scores.part_accuracy >= 79
 
 
 @pytest.mark.parametrize(
