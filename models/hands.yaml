@@ -31,7 +31,7 @@ forest:
   negligible: 0.04
 defaults:
   stride: 6
-zoom: {frame_area: 49152, search_area: 292864, closer_area: 36000}
+zoom: {search_area: 292864, closer_area: 36000}
 networks:
   start: hands
   sets:

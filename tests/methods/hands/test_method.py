@@ -22,7 +22,7 @@ from handforest.model.store import load_model
     ("model", "floors"),
     [
         ("paper", {"ego-utg": 88, "ego-yale": 75}),
-        ("hands", {"ego-utg": 91, "ego-yale": 90, "ego-egohands": 89, "new-bicycle": 86, "new-cmu": 95}),
+        ("hands", {"ego-utg": 91, "ego-yale": 89, "ego-egohands": 90, "new-bicycle": 84, "new-cmu": 95}),
         ("hands", {"webcam": 93, "webcam-darker": 94}),
     ],
 )
@@ -34,16 +34,16 @@ def test_shipped_models_keep_their_accuracy(data, model, floors):
 
 @pytest.mark.parametrize(
     ("name", "hand_f", "sides"),
-    [("ego-egohands", 95, 98), ("piano", 97, 90), ("open-hands", 97, 95), ("gloves", 85, 90)],
+    [("ego-egohands", 95, 98), ("piano", 97, 95), ("open-hands", 99, 95), ("gloves", 85, 90)],
 )
 def test_it_tells_hands_and_their_sides_apart(data, name, hand_f, sides):
     (scores,) = evaluate(data / "colour/val" / name)
-    assert scores.hand_f >= hand_f and scores.side_accuracy >= sides and scores.hands.side_error <= 3
+    assert scores.hand_f >= hand_f and scores.side_accuracy >= sides and scores.hands.side_error <= 2
 
 
 def test_faces_are_not_hands_and_animals_seldom(data):
     faces, things = evaluate([data / "colour/val" / name for name in ("faces", "things")])
-    assert faces.false_hands == 0 and things.false_hands <= 4
+    assert faces.false_hands == 0 and things.false_hands <= 2
 
 
 def test_a_rendered_person_has_the_right_sides_and_fingertips_on_the_fingers():

@@ -20,6 +20,7 @@ from handforest.threads import thread_map
 
 _CLEAR = 9.0  # pixels: the whole frame has no say on a hand of this size in it, and its full say on twice it
 _SMALL = 0.1  # of the frame's size: most things that pass for a hand are smaller
+_LATER_ODDS = 0.7  # for a new hand between fresh starts, as a stream has many chances to be wrong
 _MOST_ODDS = 5.0  # that any one opinion counts for; twice this for the reader's of a hand
 
 
@@ -48,7 +49,8 @@ class Finder:
         judged = thread_map(
             partial(self.judge, rgb, within, others), taken[: max(MAX_CENTRES - len(others), 0)]
         )
-        found = [each for each in judged if each and each.odds > 0]
+        least = 0 if known is None else _LATER_ODDS
+        found = [each for each in judged if each and each.odds > least]
         return distinct(sorted(found, key=lambda each: -each.odds), others)
 
     def judge(self, rgb: np.ndarray, within: Box, known: list[Candidate], hint: Hint) -> Candidate | None:
@@ -59,7 +61,7 @@ class Finder:
         odds = _located_odds(hint, closer.hand, within, judgement.presence)
         if odds < judgement.presence.least:
             return None
-        portrait = Portrait.of(rgb, closer.hand)
+        portrait = Portrait.of(rgb, within, closer.hand)
         reading = self.reader.read(portrait)
         odds += judgement.presence.reader * min(max(reading.presence, -_MOST_ODDS), 2 * _MOST_ODDS)
         side = reading.side
@@ -69,20 +71,20 @@ class Finder:
             closer, closer, odds, _weighed(judgement.side[::2], (hint.side, side)), Later.of(reading)
         )
 
-    def carry(self, rgb: np.ndarray, last: Candidate) -> Candidate | None:
+    def carry(self, rgb: np.ndarray, within: Box, last: Candidate) -> Candidate | None:
         closer = carry(last.basis, rgb)
-        return closer and self._moved(rgb, last, closer)
+        return closer and self._moved(rgb, within, last, closer)
 
     def look_again(self, rgb: np.ndarray, within: Box, last: Candidate) -> Candidate | None:
         closer = look_closer(self.locator, rgb, within, last.closer.hand, self.options, last.closer)
         if not closer or closer.hand.peak < self.options.judgement.lost:
             return None
-        return self._moved(rgb, last._replace(basis=closer), closer)
+        return self._moved(rgb, within, last._replace(basis=closer), closer)
 
-    def _moved(self, rgb: np.ndarray, last: Candidate, closer: Closer) -> Candidate:
+    def _moved(self, rgb: np.ndarray, within: Box, last: Candidate, closer: Closer) -> Candidate:
         """Flow would lose quick fingers, so the points are read from each frame, if anyone asks."""
         return last._replace(
-            closer=closer, points=Later(partial(self.reader.read, Portrait.of(rgb, closer.hand)))
+            closer=closer, points=Later(partial(self.reader.read, Portrait.of(rgb, within, closer.hand)))
         )
 
     def lean(self, candidate: Candidate) -> float:

@@ -32,7 +32,7 @@ def begin(finder: Finder, rgb: np.ndarray, index: int) -> Trail:
 def go_on(finder: Finder, rgb: np.ndarray, index: int, trail: Trail) -> Trail:
     last, is_due = trail.candidates, index - trail.looked >= _LOOK_BEAT
     trail = trail._replace(within=inside_bars(rgb)) if is_due else trail
-    carried = [None if is_due else finder.carry(rgb, each) for each in last]
+    carried = [None if is_due else finder.carry(rgb, trail.within, each) for each in last]
     adrift = [each for each, new in zip(last, carried, strict=True) if not new]
     looked = iter(thread_map(partial(finder.look_again, rgb, trail.within), adrift))
     known = distinct([each for new in carried if (each := new or next(looked))], [])

@@ -181,8 +181,7 @@ def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> t
         sides.append(MULTIPLE * min(max(3, math.ceil((high - low) * zoom / MULTIPLE - 0.2)), 16))
         length = max(min(round(sides[-1] / zoom), within.size[axis]), 1)
         stride = _PLACE_STEP / zoom
-        start = round(stride * round((low + high - length) / 2 / stride))
-        start = min(max(start, within[axis]), within[axis] + within.size[axis] - length)
-        placed.append((start, length))
+        offset = round(stride * round(((low + high - length) / 2 - within[axis]) / stride))
+        placed.append((within[axis] + min(max(offset, 0), within.size[axis] - length), length))
     (x, width), (y, height) = placed
     return Box(x, y, width, height), (sides[0], sides[1])

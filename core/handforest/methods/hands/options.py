@@ -25,7 +25,7 @@ class Zoom(Schema):
 class Presence(Schema):
     """The log odds of a hand are the sum of these, each times the log odds of an opinion."""
 
-    bias: float = -1.3
+    bias: float = -1.1
     first: tuple[float, float] = (1.0, 0.4)  # the whole frame's: that there is a centre, and that it is skin
     closer: tuple[float, float] = (1.2, 0.25)  # the same of the closer look
     reader: float = 0.4

@@ -31,11 +31,9 @@ class Portrait(NamedTuple):
     hand: Hint
 
     @classmethod
-    def of(cls, rgb: np.ndarray, hand: Hint) -> "Portrait":
-        x, y = (
-            min(max(int(place), 0), side - 1) for place, side in zip(hand[:2], rgb.shape[1::-1], strict=True)
-        )
-        box = Box(x, y, 1, 1).grown(round(0.62 * SPAN * hand.size), rgb.shape)
+    def of(cls, rgb: np.ndarray, within: Box, hand: Hint) -> "Portrait":
+        x, y = (min(max(int(hand[n]), within[n]), within[n] + within.size[n] - 1) for n in range(2))
+        box = Box(x, y, 1, 1).grown(round(0.62 * SPAN * hand.size), rgb.shape).overlap(within) or within
         return cls(rgb[box.slices].copy(), box, hand)
 
     def mirrored(self) -> "Portrait":

@@ -15,6 +15,7 @@ from handforest.errors import ModelError
 from handforest.methods.hands.locator import Locator, input_size
 from handforest.methods.hands.maps import CELL, centre_map
 from handforest.methods.hands.method import Hands
+from handforest.methods.hands.options import Presence
 from handforest.model.model import Model
 from handforest.nets.perceptron import Fitting, fit_perceptron, sigmoid
 from handforest.support.batches import map_batches
@@ -26,6 +27,8 @@ _LESSON_ROWS = 2000  # added to the memory, so that the next lesson does not und
 _MAX_MEMORY = 40_000
 _STEPS, _BATCH = 2000, 384  # each step takes that many taught rows, and as many that hold the old answers
 _FITTING = Fitting(units=96, rate=0.01, noise=0.3)
+# A lesson reaches only the locator's centres and skin, so the reader and the sizes must not outvote those.
+_TAUGHT_PRESENCE = Presence(bias=-0.6, first=(0.7, 0.5), closer=(1.0, 0.6), reader=0.15, surprise=-1.0)
 
 
 class _Rows(NamedTuple):
@@ -37,7 +40,9 @@ class _Rows(NamedTuple):
 def teach_hands(method: Hands, model: Model, samples: Sequence[Sample], progress: Progress) -> Model:
     rng = np.random.default_rng(0)
     frames = varied_frames(model, samples, rng)
-    method = replace(method, locator=_with_new_head(method, frames, rng, progress))
+    judgement = method.options.judgement.model_copy(update={"presence": _TAUGHT_PRESENCE})
+    options = method.options.model_copy(update={"judgement": judgement})
+    method = replace(method, options=options, locator=_with_new_head(method, frames, rng, progress))
     near = replace(method, options=method.options.model_copy(update={"search_area": 0}))  # thrice as fast
     return replace(with_new_trees(replace(model, method=near), frames, 1.0, progress), method=method)
 
