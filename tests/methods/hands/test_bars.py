@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+import handforest
 from handforest.methods.hands.bars import inside_bars
 from scenes import blob_scene
 
@@ -23,3 +24,13 @@ def test_a_plain_wall_round_a_hand_is_no_bar():
     assert inside_bars(wall) == (0, 0, 300, 200)
     for centre in ((100, 140), (150, 100)):
         assert inside_bars(cv2.circle(wall.copy(), centre, 40, (200, 140, 110), -1)) == (0, 0, 300, 200)
+
+
+def test_bars_do_not_change_the_hands():
+    with handforest.open("demo:colour") as demo:
+        demo.seek(60)
+        rgb = demo.read().rgb
+    segment = handforest.Segmenter()
+    plain, padded = segment(rgb), segment(np.pad(rgb, [(203, 203), (0, 0), (0, 0)]))
+    assert plain.hands and [hand.side for hand in padded.hands] == [hand.side for hand in plain.hands]
+    assert np.count_nonzero(padded.mask[203:-203] != plain.mask) < 0.005 * plain.mask.sum()

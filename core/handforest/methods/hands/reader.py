@@ -32,7 +32,8 @@ class Portrait(NamedTuple):
 
     @classmethod
     def of(cls, rgb: np.ndarray, within: Box, hand: Hint) -> "Portrait":
-        x, y = (min(max(int(hand[n]), within[n]), within[n] + within.size[n] - 1) for n in range(2))
+        x = min(max(int(hand.x), within.x), within.x + within.width - 1)
+        y = min(max(int(hand.y), within.y), within.y + within.height - 1)
         box = Box(x, y, 1, 1).grown(round(0.62 * SPAN * hand.size), rgb.shape).overlap(within) or within
         return cls(rgb[box.slices].copy(), box, hand)
 
