@@ -75,7 +75,7 @@ def segmenting() -> None:
 def drawing_and_seeking() -> None:
     frames = [Frame(0, 0, rgb) for rgb in footage((1280, 720), 20)]
     pairs = list(zip(frames, Segmenter().stream(rgb.rgb for rgb in frames), strict=True))
-    time_each(lambda pair: (pair[1].parts, pair[1].levels), pairs)  # these are made on first use
+    time_each(lambda pair: (pair[1].parts, pair[1].probability_levels), pairs)  # made on first use
     rows = [
         (
             f"Draw the view `{view}` at 720p",
