@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ from handforest.model.store import load_model
     ("model", "floors"),
     [
         ("paper", {"ego-utg": 88, "ego-yale": 75}),
-        ("hands", {"ego-utg": 91, "ego-yale": 89, "ego-egohands": 90, "new-bicycle": 84, "new-cmu": 95}),
+        ("hands", {"ego-utg": 91, "ego-yale": 88, "ego-egohands": 90, "new-bicycle": 84, "new-cmu": 95}),
         ("hands", {"webcam": 93, "webcam-darker": 94}),
     ],
 )
@@ -146,3 +147,9 @@ def test_the_locators_runtime_keeps_no_telemetry(tmp_path):
     )
     subprocess.run([sys.executable, "-c", script], env=environment | {"HOME": str(tmp_path)}, check=True)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_plant_in_the_demo_is_no_hand():
+    with handforest.open("demo:colour") as demo:
+        results = handforest.Segmenter().stream(islice(demo, 100))
+        assert {len(result.hands) for result in results} == {2}

@@ -21,6 +21,7 @@ from handforest.threads import thread_map
 _CLEAR = 9.0  # pixels: the whole frame has no say on a hand of this size in it, and its full say on twice it
 _SMALL = 0.1  # of the frame's size: most things that pass for a hand are smaller
 _LATER_ODDS = 0.7  # for a new hand between fresh starts, as a stream has many chances to be wrong
+_SIDED = 4.0  # a lean from which a hand is plainly left or right
 _MOST_ODDS = 5.0  # that any one opinion counts for; twice this for the reader's of a hand
 
 
@@ -67,9 +68,10 @@ class Finder:
         side = reading.side
         if odds > 0 and abs(side) < judgement.second_reading:
             side = (side - self.reader.read(portrait.mirrored()).side) / 2
-        return Candidate(
-            closer, closer, odds, _weighed(judgement.side[::2], (hint.side, side)), Later.of(reading)
-        )
+        lean = _weighed(judgement.side[::2], (hint.side, side))
+        found = Candidate(closer, closer, odds, lean, Later.of(reading))
+        doubt = max(1 - abs(self.lean(found)) / _SIDED, 0) * max(reading.presence, 0)
+        return found._replace(odds=odds + judgement.presence.sideless * doubt)
 
     def carry(self, rgb: np.ndarray, within: Box, last: Candidate) -> Candidate | None:
         closer = carry(last.basis, rgb)

@@ -31,6 +31,7 @@ class Presence(Schema):
     reader: float = 0.4
     smallness: float = -1.1  # times the log of how far under a tenth of the frame it is
     surprise: float = -2.3  # times the log of how far its size is from what the whole frame said
+    sideless: float = -0.6  # the reader's again, if it sees a clear hand of neither side, as in a plant
     least: float = -2.5  # without the reader, below which that is not asked
 
 
