@@ -28,7 +28,7 @@ _MAX_MEMORY = 40_000
 _STEPS, _BATCH = 2000, 384  # each step takes that many taught rows, and as many that hold the old answers
 _FITTING = Fitting(units=96, rate=0.01, noise=0.3)
 # A lesson reaches only the locator's centres and skin, so the reader and the sizes must not outvote those.
-_TAUGHT_PRESENCE = Presence(bias=-0.6, first=(0.7, 0.5), closer=(1.0, 0.6), reader=0.15, surprise=-1)
+_TAUGHT_PRESENCE = Presence(first=(0.7, 0.5), closer=(1.0, 0.6), reader=0.15, surprise=-1)
 
 
 class _Rows(NamedTuple):
