@@ -20,9 +20,9 @@ from torch import Tensor, nn
 from handforest.data.labels import MIDDLE_KNUCKLE, WRIST
 from handforest.datasets.samples import list_samples
 from handforest.methods.hands.reader import SIDE, upright
-from handforest.methods.hands.training.networks.onnx_files import to_onnx
 from handforest.methods.hands.training.networks.reader import ReaderNet
 from handforest.methods.hands.training.pictures.picture import measure
+from handforest.training.networks.onnx_files import to_onnx
 
 KEPT = (24, 64, 96, 96, 144, 144, 288, 288, 288, 320, 320, 320, 448, 384, 320, 672)  # inner channels
 

@@ -11,7 +11,7 @@ from handforest.data.frames import Image
 from handforest.features.resample import Size, scale_size
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest
-from handforest.model.method import Region
+from handforest.model.method import Labeller, Region
 from handforest.model.model import Model
 from handforest.pipeline.segmenter import Segmenter
 from handforest.results.segmentation import Segmentation
@@ -43,8 +43,9 @@ class Usage:
 
 def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation | None:
     """Follow the patch centred on a frame's pixel down each tree. `None` if it is in no region."""
-    forest, frame = segmenter.model.forest, segmenter.frame(image)
+    frame = segmenter.frame(image)
     for region in segmenter.model.method.regions(frame, segmenter.settings):
+        forest, _ = labeller = segmenter.model.labeller_of(region)
         size, matrix = _working_grid(region, forest)
         column, row = np.rint(cv2.invertAffineTransform(matrix) @ (x, y, 1)).astype(int).tolist()
         if not (0 <= column < size[0] and 0 <= row < size[1]):
@@ -52,9 +53,9 @@ def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation |
         margin, side = margin_for(forest.reach), forest.patch_size
         stack = region.stack(size, forest.shrink, margin)
         centre = np.array([0, row // forest.shrink + margin, column // forest.shrink + margin])
-        trees = [_follow(segmenter.model, stack, centre, root) for root in forest.roots]
+        trees = [_follow(labeller, stack, centre, root) for root in forest.roots]
         matrix[:, 2] = matrix @ (column - side // 2, row - side // 2, 1)
-        shown = picture(frame, Style(on_depth="depth" in segmenter.model.needs))
+        shown = picture(frame, Style(on_depth=region.rgb is None))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         patch = cv2.warpAffine(shown, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
         corners = np.array([(a, b, 1) for a in (-0.5, side - 0.5) for b in (-0.5, side - 0.5)]) @ matrix.T
@@ -69,6 +70,8 @@ def channel_images(segmenter: Segmenter, image: Image) -> dict[str, np.ndarray]:
     images = {name: np.zeros((height, width), np.uint8) for name in model.method.channels[1:]}
     margin = margin_for(model.forest.reach)
     for region in model.method.regions(frame, segmenter.settings):
+        if region.labeller:  # it has other channels
+            continue
         size, matrix = _working_grid(region, model.forest)
         stack = region.stack(size, model.forest.shrink, margin)[1:, margin:-margin, margin:-margin]
         for channel, canvas in zip(stack, images.values(), strict=True):
@@ -104,12 +107,12 @@ def _working_grid(region: Region, forest: Forest) -> tuple[Size, np.ndarray]:
     return size, region.matrix @ [[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]]
 
 
-def _follow(model: Model, stack: np.ndarray, centre: np.ndarray, root: int) -> TreePath:
-    forest, steps = model.forest, []
+def _follow(labeller: Labeller, stack: np.ndarray, centre: np.ndarray, root: int) -> TreePath:
+    (forest, channels), steps = labeller, []
     probe, threshold, child = forest.nodes[root].tolist()
     while child >= 0:
         first, second = (int(stack[tuple(centre + read)]) for read in forest.probes[probe])
-        names = [f"{model.method.channels[c]} at ({dx:+}, {dy:+})" for c, dy, dx in forest.probes[probe] if c]
+        names = [f"{channels[c]} at ({dx:+}, {dy:+})" for c, dy, dx in forest.probes[probe] if c]
         goes_right = first - second > threshold
         steps.append(f"{' less '.join(names)}: {first - second} {'>' if goes_right else '≤'} {threshold}")
         probe, threshold, child = forest.nodes[child + goes_right].tolist()

@@ -45,7 +45,7 @@ def command(
     from handforest.drawing.backgrounds import parse_background
     from handforest.exporting.live import JsonLines, Picture, VideoPipe, VirtualCamera
     from handforest.exporting.outlet import Outlet, ReaderGone
-    from handforest.model.store import default_model
+    from handforest.model.registry import default_model
     from handforest.pipeline.segmenter import Segmenter
     from handforest.sources.playing import Playing
     from handforest.views import Style
@@ -60,7 +60,7 @@ def command(
     with ExitStack() as stack, compile_notice(), suppress(ReaderGone):
         playing = Playing(source, _complain if reconnect else None, resolution=_size(resolution), **reading)
         frames = stack.enter_context(playing)
-        segmenter = Segmenter(model or default_model(frames.kind), **settings)
+        segmenter = Segmenter(model or default_model(frames.holds), **settings)
         style = Style.check(segmenter.settings.model_dump(include={"near", "far"}) | drawing)
         outlets: list[Outlet] = []
         if pipe != "-":

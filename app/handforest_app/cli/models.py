@@ -10,5 +10,7 @@ def command() -> None:
     from handforest.model.store import list_models
 
     models = list_models(lambda error: print(f"handforest: {error}", file=sys.stderr))
-    rows = [(m.name, m.kind, "shipped" if m.shipped else "yours", m.path) for m in models]
+    rows = [
+        (m.name, " and ".join(sorted(m.needs)), "shipped" if m.shipped else "yours", m.path) for m in models
+    ]
     print_table(("name", "reads", "from", "file"), rows)

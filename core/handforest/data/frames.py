@@ -11,6 +11,8 @@ from handforest.errors import InputError
 
 Kind = Literal["colour", "depth"]  # what a frame may hold, and what a model may need
 
+Position = tuple[float, float, float]  # metres from the camera: to the right, down and ahead
+
 MAX_SIDE = 16384
 MAX_PIXELS = 64_000_000
 
@@ -56,6 +58,8 @@ class Depth:
     metres_per_unit: float
     fx: float  # focal lengths, in pixels
     fy: float
+    cx: float | None = None  # the pixel on the lens's axis; by default the middle of the picture
+    cy: float | None = None
 
     def __post_init__(self) -> None:
         array = np.asarray(self.array)
@@ -66,6 +70,24 @@ class Depth:
             if not 0 < getattr(self, name) < math.inf:
                 raise InputError(f"{name} must be a number above 0, not {getattr(self, name)}")
         object.__setattr__(self, "array", array)
+        for name, side in (("cx", array.shape[1]), ("cy", array.shape[0])):
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, (side - 1) / 2)
+            elif not math.isfinite(getattr(self, name)):
+                raise InputError(f"{name} must be a number, not {getattr(self, name)}")
+
+    def position(self, x: float, y: float, metres: float) -> Position:
+        """What is seen at a pixel, if it lies `metres` ahead."""
+        assert self.cx is not None and self.cy is not None
+        return (x - self.cx) * metres / self.fx, (y - self.cy) * metres / self.fy, metres
+
+    def point_at(self, x: float, y: float) -> Position | None:
+        """`None` at a hole, and outside the picture."""
+        height, width = self.array.shape
+        if not (-0.5 <= x < width - 0.5 and -0.5 <= y < height - 0.5):
+            return None
+        metres = float(self.array[int(y + 0.5), int(x + 0.5)]) * self.metres_per_unit
+        return self.position(float(x), float(y), metres) if 0 < metres < math.inf else None
 
     def readings(self) -> np.ndarray:
         """(n,) metres: those of the pixels that have one."""
@@ -122,6 +144,10 @@ def as_frame(image: Image) -> Frame:
     if frame.colour.shape[:2] != frame.shape:
         raise InputError("the frame's colour and depth differ in size, so they are not aligned")
     return frame
+
+
+def in_words(kinds: frozenset[Kind]) -> str:
+    return " and ".join(sorted(kinds))
 
 
 def main_kind(kinds: frozenset[Kind]) -> Kind:

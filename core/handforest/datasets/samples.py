@@ -12,7 +12,7 @@ from handforest.data.images import is_deep_file, list_folder, list_images, open_
 from handforest.data.labels import LabelledHand, Part, one_against_all
 from handforest.datasets.coco import COCO_FILE, Annotation, read_annotations
 from handforest.errors import InputError
-from handforest.sources.depth_files import COLOUR_FOLDER, read_depth
+from handforest.sources.depth_files import COLOUR_FOLDER, read_aligned, read_depth
 from handforest.support.batches import map_batches
 from handforest.support.progress import Progress, silent
 
@@ -38,10 +38,10 @@ class Sample:
     def read(self) -> tuple[Frame, np.ndarray]:
         """The upright frame, and its (H, W) uint8 `Part`s."""
         depth = read_depth(self.image_path) if self.kind == "depth" else None
-        colour_path = self.colour_path if depth else self.image_path
-        rgb = read_image(colour_path) if colour_path else None
-        if depth and rgb is not None and rgb.shape[:2] != depth.array.shape:
-            raise InputError(f"{colour_path} is not the size of its depth image, so the two are not aligned")
+        if depth:
+            rgb = read_aligned(self.colour_path, depth) if self.colour_path else None
+        else:
+            rgb = read_image(self.image_path)
         frame = Frame(0, 0.0, rgb, depth, self.name)
         return frame, self._read_labels(frame.shape)
 
@@ -113,6 +113,11 @@ def list_samples(folder: Path, only: str | None = None) -> list[Sample]:
         Sample(image_paths[stem], path, kind, only, colours.get(stem), hands.get(stem))
         for stem, path in label_paths.items()
     ]
+
+
+def held_by(samples: Sequence[Sample]) -> frozenset[Kind]:
+    """What every one of their frames holds."""
+    return frozenset.intersection(*(sample.holds for sample in samples))
 
 
 def check_samples(samples: Sequence[Sample], progress: Progress = silent) -> set[int]:

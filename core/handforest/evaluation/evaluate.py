@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from handforest.data.labels import LabelledHand, Part, is_hand
-from handforest.datasets.samples import Sample, list_samples
+from handforest.datasets.samples import Sample, held_by, list_samples
 from handforest.evaluation.hand_scores import HandCounts, count_hands, gap_fill
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
 from handforest.model.model import Model
-from handforest.model.store import default_model
+from handforest.model.registry import default_model
 from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import StrPath
 from handforest.support.progress import Progress, silent
@@ -149,7 +149,7 @@ def segmenter_for(
 ) -> Segmenter:
     if isinstance(model, Segmenter):
         return Segmenter(model.model, **(model.settings.model_dump() | settings))
-    return Segmenter(model or default_model(dataset.samples[0].kind), **settings)
+    return Segmenter(model or default_model(held_by(dataset.samples)), **settings)
 
 
 def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:

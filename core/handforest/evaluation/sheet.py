@@ -40,7 +40,7 @@ def _tinted(segment: Segmenter, score: FrameScore) -> np.ndarray:
     frame, labels = score.sample.read()
     mask = segment(frame).mask & (labels != int(Part.UNKNOWN))
     truth = is_hand(labels, segment.settings.forearm)
-    picture = render(frame, None, Style(on_depth="depth" in segment.model.needs))
+    picture = render(frame, None, Style(on_depth="colour" not in segment.model.needs))
     for area, colour in zip((mask & truth, mask & ~truth, truth & ~mask), _KEY.values(), strict=True):
         picture[area] = picture[area] // 2 + np.array(colour, np.uint8) // 2
     return picture

@@ -13,7 +13,7 @@ from handforest.errors import SourceError
 from handforest.exporting.destination import EARLIER
 from handforest.exporting.record import RECORD, read_record
 from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live, name_of
-from handforest.sources.depth_files import COLOUR_FOLDER
+from handforest.sources.depth_files import COLOUR_FOLDER, DEPTH_FOLDERS, holds_depth
 from handforest.sources.video import VIDEO_SUFFIXES
 from handforest.support.files import expand_home
 
@@ -59,12 +59,20 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
         results = {output.path for output in record.outputs.values()}
         entries = [e for e in entries if e.name not in results and not e.name.startswith(EARLIER)]
     is_dataset = folder / "images" in entries and folder / "labels" in entries
-    if is_dataset or any(map(is_image, entries)):
+    has_depth = folder / COLOUR_FOLDER in entries and holds_depth(folder, None, False)
+    own = (
+        {"images", "labels", COLOUR_FOLDER}
+        if is_dataset
+        else {*DEPTH_FOLDERS, COLOUR_FOLDER}
+        if has_depth
+        else ()
+    )
+    if own or any(map(is_image, entries)):
         yield folder
     for entry in entries:
         if entry.is_dir():
             if entry.resolve() not in seen:
-                is_its_own = is_dataset and entry.name in ("images", "labels", COLOUR_FOLDER)
+                is_its_own = entry.name in own
                 yield from (found for found in _search(entry, seen) if not (is_its_own and found.is_dir()))
         elif entry.suffix.lower() in VIDEO_SUFFIXES or entry.suffix.lower() in RECORDING_SUFFIXES:
             yield entry

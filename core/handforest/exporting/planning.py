@@ -21,7 +21,7 @@ from handforest.exporting.inputs import Input
 from handforest.exporting.job import ExportJob
 from handforest.exporting.record import Origin, Output
 from handforest.model.model import Model
-from handforest.model.store import default_model
+from handforest.model.registry import default_model
 from handforest.pipeline.segmenter import Segmenter
 from handforest.support.fingerprints import digest_of, fingerprint, stamp
 from handforest.support.schema import Schema
@@ -89,7 +89,7 @@ def plan(item: Input, request: Request) -> Plan:
         options = {"kind": "colour"} | options
     with sources.open(item.spec, threads=1, **options) as source:
         state = digest_of(map(stamp, source.files))
-        segmenter = Segmenter(request.model or default_model(source.kind), **request.settings)
+        segmenter = Segmenter(request.model or default_model(source.holds), **request.settings)
         frames = request.span.frames_of(source)
         if not frames:
             raise InputError(

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from handforest.data.frames import Kind, main_kind
+from handforest.data.frames import Kind
 from handforest.data.settings import Settings
 from handforest.errors import HandforestError, ModelError
 from handforest.forest.trees import Forest
@@ -51,6 +51,6 @@ def read_model(path: Path) -> Model:
     return Model(method, forest, description.defaults, description.recipe, path, digest)
 
 
-def read_kind(path: Path) -> Kind:
+def read_needs(path: Path) -> frozenset[Kind]:
     """What the model reads, without loading its arrays."""
-    return main_kind(_Description.check(read_description(path), path).method_type.needs)
+    return _Description.check(read_description(path), path).method_type.needs

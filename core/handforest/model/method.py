@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from handforest.data.boxes import Box
 from handforest.data.frames import Frame, Kind
 from handforest.data.settings import Settings
 from handforest.features.resample import Size
+from handforest.forest.trees import Forest
 from handforest.results.hand import Sighting
 from handforest.support.progress import Progress
 
@@ -19,12 +20,20 @@ if TYPE_CHECKING:
     from handforest.training.recipe import Recipe
 
 
+class Labeller(NamedTuple):
+    forest: Forest
+    channels: tuple[str, ...]
+
+
 class Region(ABC):
     """A part of a frame for the forest to label."""
 
     box: Box  # inside the frame
     size: Size  # the working size that the box is resized to, at scale 1
     sighting: Sighting | None = None  # if it is of one hand. Else each piece of its mask is a hand
+    rgb: np.ndarray | None = None  # the box's pixels, if it is labelled by colour
+    allowed: np.ndarray | None = None  # uint8 over the box: 0 where there can be no hand, and 255 elsewhere
+    labeller: Labeller | None = None  # if it is not for the model's own forest
     pooling: ClassVar[int] = 1  # the side of the square of pixels whose votes decide the part at its centre
     cleans: ClassVar[bool] = False  # whether `clean` is called
 
@@ -55,7 +64,6 @@ class Method(ABC):
     name: ClassVar[str]  # in recipes and model files
     needs: ClassVar[frozenset[Kind]]  # what a frame must hold
     channels: ClassVar[tuple[str, ...]]  # the names of a stack's channels, from "zero"
-    is_steadied: ClassVar[bool] = True  # whether a stream averages its tiles where the colour stands still
 
     @property
     def period(self) -> int:

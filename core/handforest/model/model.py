@@ -7,7 +7,7 @@ from typing import Any
 from handforest.data.frames import Kind, main_kind
 from handforest.data.settings import Settings
 from handforest.forest.trees import Forest
-from handforest.model.method import Method
+from handforest.model.method import Labeller, Method, Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,9 @@ class Model:
     @property
     def patch_size(self) -> int:
         return self.forest.patch_size
+
+    def labeller_of(self, region: Region) -> Labeller:
+        return region.labeller or Labeller(self.forest, self.method.channels)
 
     @property
     def has_parts(self) -> bool:

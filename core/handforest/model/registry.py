@@ -5,8 +5,12 @@ from importlib import import_module
 from handforest.data.frames import Kind
 from handforest.model.method import Method
 
-METHODS = ("hands", "paper", "depth")  # each has a shipped model of the same name
-DEFAULTS: dict[Kind, str] = {"colour": "hands", "depth": "depth"}  # for a source or dataset of each kind
+METHODS = ("hands", "paper", "depth", "rgbd")  # each has a shipped model of the same name
+
+
+def default_model(holds: frozenset[Kind]) -> str:
+    """For frames that hold this."""
+    return "rgbd" if len(holds) > 1 else "depth" if "depth" in holds else "hands"
 
 
 def method_named(name: str) -> type[Method]:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from handforest.data.frames import Kind
 from handforest.errors import HandforestError, ModelError
 from handforest.model.archive import read_description
-from handforest.model.file import read_kind, read_model
+from handforest.model.file import read_model, read_needs
 from handforest.model.model import Model
-from handforest.model.registry import DEFAULTS, METHODS
+from handforest.model.registry import METHODS
 from handforest.nets.runtime import trusting
 from handforest.support.files import StrPath, user_folder
 
@@ -22,17 +22,13 @@ SHIPPED = METHODS
 
 class ModelEntry(NamedTuple):
     name: str
-    kind: Kind
+    needs: frozenset[Kind]
     path: Path
     shipped: bool
 
 
 def shipped_folder() -> Path:
     return Path(str(resources.files("handforest_models")))
-
-
-def default_model(kind: Kind) -> str:
-    return DEFAULTS[kind]
 
 
 def user_model_path(name: str) -> Path:
@@ -62,7 +58,7 @@ def list_models(report: Callable[[Exception], object] = lambda error: None) -> l
     entries = []
     for name, path in _paths_by_name().items():
         try:
-            entries.append(ModelEntry(name, read_kind(path), path, name in SHIPPED))
+            entries.append(ModelEntry(name, read_needs(path), path, name in SHIPPED))
         except (HandforestError, OSError) as error:
             report(error)
     return entries

@@ -20,8 +20,8 @@ MAX_PRODUCTS = 25_000
 _FEW = 64  # values; a constant this small may set a shape, and a larger one is only a weight
 _WINDOWED = {"Conv", "MaxPool", "AveragePool"}
 _OPERATORS = _WINDOWED | {
-    "Add", "Cast", "Clip", "Concat", "Constant", "ConstantOfShape", "GlobalAveragePool", "Identity", "Pad",
-    "Relu", "Reshape", "Resize", "Sigmoid", "Slice", "Softmax", "Sub", "Transpose",
+    "Add", "Cast", "Clip", "Concat", "Constant", "ConstantOfShape", "GlobalAveragePool", "Identity", "Mul",
+    "Pad", "Relu", "Reshape", "Resize", "Sigmoid", "Slice", "Softmax", "Sub", "Transpose",
 }  # fmt: skip
 _FIELDS = {
     "ModelProto": {"ir_version", "producer_name", "producer_version", "graph", "opset_import"},

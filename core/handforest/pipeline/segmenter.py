@@ -23,7 +23,7 @@ _READ_AHEAD = 6  # frames
 _LACKING = {
     "depth": "a colour picture or a bare array: choose a model such as 'hands', or give it depth with its "
     "unit and focal length",
-    "colour": "depth: choose one such as 'depth'",
+    "colour": "depth alone: choose one such as 'depth'",
 }
 
 

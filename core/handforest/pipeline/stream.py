@@ -48,11 +48,11 @@ def label_frame(
     )
 
     def label(region: Region) -> tuple[Tile, Layer]:
-        tile = label_region(model.forest, region, settings, watch)
+        tile = label_region(model.labeller_of(region).forest, region, settings, watch)
         start = time.perf_counter()
-        if "colour" in model.needs:  # for the matte, which may be made after the caller has reused its array
-            tile = replace(tile, rgb=frame.colour[tile.box.slices].copy())
-        layer = Layer.of(steady(tile) if steady else tile)
+        if region.rgb is not None:  # for the matte, which may be made after the caller has reused its array
+            tile = replace(tile, rgb=region.rgb.copy())
+        layer = Layer.of(steady(tile) if steady and region.rgb is not None else tile, region.allowed)
         watch.lap("fuse", start)
         return tile, layer
 
@@ -62,12 +62,13 @@ def label_frame(
     if steadier and located.cells is not None:
         steadier.keep(frame.shape, located.cells, [tile for tile, _ in labelled])
     timings = {"locate": located.seconds} | watch.totals()
-    return Segmentation(frame.shape, [layer for _, layer in labelled], settings, timings)
+    depth = frame.depth and replace(frame.depth, array=frame.depth.array.copy())
+    return Segmentation(frame.shape, [layer for _, layer in labelled], settings, timings, depth)
 
 
 def first_steadying(method: Method, index: int) -> int:
     """The earliest frame whose tiles count in frame `index`."""
-    return max(0, index - HISTORY * method.is_steadied)
+    return max(0, index - HISTORY * ("colour" in method.needs))
 
 
 def first_needed(method: Method, index: int) -> int:
@@ -99,7 +100,7 @@ class Stream:
             frame, self._segmenter.settings, self._trail if goes_on else None
         )
         self._index = frame.index
-        cells = cell_colours(frame.rgb) if method.is_steadied and frame.rgb is not None else None
+        cells = cell_colours(frame.colour) if "colour" in method.needs else None
         return Located(frame, regions, time.perf_counter() - start, cells, follows)
 
     def finish(self, located: Located, reading_ahead: bool = False) -> Segmentation:

@@ -1,11 +1,12 @@
 """One hand of a frame."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from handforest.data.boxes import Box
+from handforest.data.frames import Position
 from handforest.data.labels import FINGERTIPS, WRIST, Side
 from handforest.support.later import Later
 
@@ -27,6 +28,15 @@ class Silhouette(NamedTuple):
     shape: tuple[int, int]  # of the frame
 
 
+class Survey(Protocol):
+    """What depth says of a hand."""
+
+    @property
+    def palm(self) -> Position | None: ...
+
+    def at(self, x: float, y: float) -> Position | None: ...
+
+
 @dataclass(frozen=True)
 class Hand:
     """A hand with its forearm. From a model that cannot tell hands apart, one connected piece of the mask."""
@@ -39,6 +49,7 @@ class Hand:
     score: float = 1.0
     sighting: Sighting | None = field(default=None, compare=False, repr=False)
     silhouette: Silhouette | None = field(default=None, compare=False, repr=False)
+    survey: Survey | None = field(default=None, compare=False, repr=False)
 
     @property
     def pixels(self) -> np.ndarray:
@@ -67,6 +78,22 @@ class Hand:
     def fingertips(self) -> tuple[Point | None, ...]:
         """Thumb, index, middle, ring and little."""
         return tuple(map(self._point, FINGERTIPS))
+
+    @property
+    def position(self) -> Position | None:
+        """The palm's, in metres. `None` without depth."""
+        return self.survey.palm if self.survey else None
+
+    @property
+    def wrist_position(self) -> Position | None:
+        return self._position(self.wrist)
+
+    @property
+    def fingertip_positions(self) -> tuple[Position | None, ...]:
+        return tuple(map(self._position, self.fingertips))
+
+    def _position(self, point: Point | None) -> Position | None:
+        return self.survey.at(*point) if self.survey and point else None
 
     def _point(self, index: int) -> Point | None:
         """`None` for one that is outside the frame, and so only a guess."""

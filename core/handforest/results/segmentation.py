@@ -8,11 +8,13 @@ import cv2
 import numpy as np
 
 from handforest.data.boxes import Box
+from handforest.data.frames import Depth, Position
 from handforest.data.labels import Part
 from handforest.data.settings import Settings
 from handforest.results.hand import Hand, Sighting, Silhouette, side_of
 from handforest.results.matte import Matte
 from handforest.results.pieces import Pieces
+from handforest.results.positions import Surveyor
 from handforest.results.tile import Layer
 from handforest.threads import thread_map
 
@@ -27,11 +29,16 @@ class Segmentation:
     """The hands, largest first. The arrays have the frame's size, are made on first use and are read-only."""
 
     def __init__(
-        self, shape: tuple[int, int], layers: Sequence[Layer], settings: Settings, timings: dict[str, float]
+        self,
+        shape: tuple[int, int],
+        layers: Sequence[Layer],
+        settings: Settings,
+        timings: dict[str, float],
+        depth: Depth | None = None,
     ) -> None:
         self.shape = shape  # height, width
         self.layers = tuple(layers)  # which it now owns
-        self.settings = settings
+        self.settings, self.depth = settings, depth
         self.timings = timings  # seconds in each stage, summed over threads
         self.regions = tuple(layer.box for layer in layers)  # where the forest looked
         _give_way(self.layers)
@@ -76,6 +83,13 @@ class Segmentation:
             alpha[matte.box.slices] = matte.alpha
         return _frozen(alpha)
 
+    def point_at(self, x: float, y: float) -> Position | None:
+        """What is seen at a pixel, in metres. A hand's wrist or fingertip takes its depth from that hand."""
+        for hand in self.hands if self.depth and (x % 1 or y % 1) else ():
+            if hand.survey and (x, y) in (hand.wrist, *hand.fingertips):
+                return hand.survey.at(x, y)
+        return self.depth.point_at(x, y) if self.depth else None
+
     @cached_property
     def mattes(self) -> tuple[Matte, ...]:
         """Their boxes do not meet, so hands that touch have no seam."""
@@ -89,12 +103,12 @@ class Segmentation:
         return tuple(thread_map(self._matte, groups)) if self.hands else ()
 
     def _matte(self, layers: list[Layer]) -> Matte:
-        box, first = _box_of(layers), layers[0]
+        box = _box_of(layers)
         mask = np.zeros((box.height, box.width), np.uint8)
         for hand in self.hands:
             if hand.box.overlap(box):
                 mask[hand.box.moved(-box.x, -box.y).slices] |= hand.pixels
-        rgb = None if first.rgb is None else np.zeros((*mask.shape, 3), np.uint8)
+        rgb = None if any(layer.rgb is None for layer in layers) else np.zeros((*mask.shape, 3), np.uint8)
         for layer in layers:
             if rgb is not None and layer.rgb is not None:
                 rgb[layer.box.moved(-box.x, -box.y).slices] = layer.rgb
@@ -127,9 +141,11 @@ class Segmentation:
             )
             place = own.moved(box.x, box.y), (x + box.x, y + box.y)
             seen = self._unmirrored(sighting)
-            yield Hand(
-                *place, area, None, seen and side_of(seen.lean), score, seen, Silhouette(pixels, self.shape)
+            survey = self.depth and Surveyor(
+                self.depth, place[0], pixels, layers, seen.size if seen else area**0.5
             )
+            side = seen and side_of(seen.lean)
+            yield Hand(*place, area, None, side, score, seen, Silhouette(pixels, self.shape), survey)
 
     def _unmirrored(self, sighting: Sighting | None) -> Sighting | None:
         return sighting._replace(lean=-sighting.lean) if sighting and self.settings.mirrored else sighting

@@ -20,6 +20,7 @@ class Source(ABC):
     """
 
     kind: Kind = "colour"
+    has_both = False  # whether each depth frame comes with colour
     live = False  # frames arrive at their own pace, and there is no seeking
     sequence = True  # each frame follows the one before; false for unrelated stills
     fps = DEFAULT_FPS
@@ -39,6 +40,11 @@ class Source(ABC):
     @property
     def closed(self) -> bool:
         return self._closed
+
+    @property
+    def holds(self) -> frozenset[Kind]:
+        """What each of its frames holds."""
+        return frozenset({"colour", "depth"} if self.has_both else {self.kind})
 
     def read(self) -> Frame | None:
         """The next frame, or None at the end or once closed.

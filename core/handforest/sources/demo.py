@@ -13,7 +13,7 @@ class Demo(Numbered):
 
     def __init__(self, kind: Kind = "depth", size: tuple[int, int] = (640, 480)) -> None:
         super().__init__("demo (synthetic)")
-        self.kind = kind
+        self.kind, self.has_both = kind, kind == "depth"
         self.length = round(SECONDS * self.fps)
         self._animation = Animation(size)
 

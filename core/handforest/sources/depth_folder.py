@@ -1,4 +1,4 @@
-"""One depth image, or a folder of them."""
+"""One depth image, or a folder of them, with any aligned colour."""
 
 from pathlib import Path
 
@@ -6,7 +6,15 @@ from handforest.data.frames import Frame
 from handforest.data.images import distinct_names
 from handforest.errors import SourceError
 from handforest.sources.base import Numbered
-from handforest.sources.depth_files import Encoding, camera_file, depth_images, find_camera, read_depth
+from handforest.sources.depth_files import (
+    Encoding,
+    camera_file,
+    colour_images,
+    depth_images,
+    find_camera,
+    read_aligned,
+    read_depth,
+)
 
 
 class DepthFolder(Numbered):
@@ -30,10 +38,14 @@ class DepthFolder(Numbered):
             raise SourceError(f"{path}: there is no depth PNG, TIFF or PGM in this folder")
         self.names = distinct_names(self._images)
         self._camera = find_camera(self._images[0], metres_per_unit, fx, fy, encoding)
-        self.files = [*self._images, *filter(None, [camera_file(self._images[0])])]
+        colours = colour_images(self._images[0])
+        self._colours = [colours.get(image.stem) for image in self._images]
+        self.has_both = all(self._colours)
+        self.files = [*self._images, *filter(None, [camera_file(self._images[0]), *self._colours])]
         self.sequence = sequence
         self.length = len(self._images)
 
     def _frame(self, index: int) -> Frame:
         depth = read_depth(self._images[index], self._camera)
-        return Frame(index, self.time_of(index), depth=depth, name=self.names[index])
+        rgb = read_aligned(colour, depth) if (colour := self._colours[index]) else None
+        return Frame(index, self.time_of(index), rgb, depth, self.names[index])

@@ -62,7 +62,14 @@ class Converter:
             self._far = far
 
     def depth(self, frame: Any) -> Depth:
-        return Depth(np.array(frame.get_data()), self._unit, self._lens.fx, self._lens.fy)
+        return Depth(
+            np.array(frame.get_data()),
+            self._unit,
+            self._lens.fx,
+            self._lens.fy,
+            self._lens.ppx,
+            self._lens.ppy,
+        )
 
     def colour(self, frame: Any, depth: Depth) -> np.ndarray:
         """The colour of each depth pixel. A hole is taken to be far away."""

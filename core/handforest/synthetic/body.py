@@ -8,7 +8,7 @@ import numpy as np
 
 from handforest.synthetic.geometry import X, Y, Z, aim, turn, unit
 from handforest.synthetic.hand import FOREARM_LENGTH, build_hand
-from handforest.synthetic.mesh import SLEEVE, Mesh, ellipsoid, tube
+from handforest.synthetic.mesh import LEFT_MARK, SLEEVE, Mesh, ellipsoid, tube
 from handforest.synthetic.poses import Pose
 from handforest.synthetic.sculpt import Cone, sculpt
 
@@ -76,6 +76,7 @@ class Person:
                 tube(hip, knee, np.linspace(0.088, 0.06, 12), trousers).crumpled(0.004, 0.08, rng),
                 ellipsoid(0.061, knee, trousers),
                 tube(knee, knee - 0.45 * Y, (0.06, 0.06, 0.045), trousers),
+                ellipsoid((0.048, 0.04, 0.135), knee - 0.48 * Y + 0.07 * Z, trousers / 2),
             ]
         return meshes
 
@@ -114,6 +115,11 @@ class Person:
             meshes.append(sleeve(shoulder, arm.elbow, upper))
             meshes.append(sleeve(arm.wrist - self.cuff * along, arm.elbow, lower, SLEEVE))
             meshes.append(ellipsoid(lower[-1] + self.slack, arm.elbow, self.shirt))
+        if arm.side == LEFT:
+            meshes = [
+                mesh._replace(labels=mesh.labels + LEFT_MARK * (mesh.labels > 0).view(np.uint8))
+                for mesh in meshes
+            ]
         return meshes, joints @ placing.T * self.size + arm.wrist
 
 

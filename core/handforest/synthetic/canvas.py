@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from handforest.data.labels import Part
 from handforest.synthetic.geometry import Y, Z, aim, turn, unit
-from handforest.synthetic.mesh import SLEEVE, Mesh, normals, transform
+from handforest.synthetic.mesh import LEFT_MARK, SLEEVE, Mesh, normals, transform
 
 _NEAREST = 0.04  # a triangle with a corner nearer than this is not drawn
 
@@ -80,7 +80,8 @@ class Canvas:
 
     def labels(self) -> np.ndarray:
         """(H, W) uint8 parts as a colour camera sees them: a sleeve is background."""
-        return np.where(self.marks == SLEEVE, np.uint8(Part.BACKGROUND), self.marks)
+        parts = self.marks % LEFT_MARK
+        return np.where(parts == SLEEVE, np.uint8(Part.BACKGROUND), parts)
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from handforest.synthetic.geometry import aim, ripple
 
 SLEEVE = 6  # the renderer's own label: background in colour, but forearm in depth, which cannot see cloth
+LEFT_MARK = 8  # added to the labels of a left arm
 
 
 class Mesh(NamedTuple):

@@ -27,9 +27,9 @@ def gesture(folded: str, close: float = 0.3) -> Pose:
 
 def grasp(rng: np.random.Generator) -> Pose:
     """Fingers curved round something, with the thumb opposite them."""
-    curls = rng.uniform((5, 15, 10), (50, 55, 35)) + rng.normal(0, 5, (5, 3))
-    curls[0] = rng.uniform((35, -5, 0), (75, 20, 30))
-    return Pose(curls, rng.uniform(0.3, 1) + rng.normal(0, 0.1, 5))
+    curls = rng.uniform((0, 10, 5), (55, 55, 35)) + rng.normal(0, 5, (5, 3))
+    curls[0] = rng.uniform((25, -8, -5), (78, 22, 32))
+    return Pose(curls, rng.uniform((-0.2, *[0.2] * 4), 1) * 0.4 + 0.6 * rng.uniform(0.2, 1))
 
 
 def random_pose(rng: np.random.Generator) -> Pose:

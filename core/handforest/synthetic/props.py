@@ -49,20 +49,30 @@ def held_thing(tips: np.ndarray, wrist: np.ndarray, rng: np.random.Generator) ->
     fingers = tips[1:3].mean(axis=0)
     grip, centre = fingers - tips[0], (fingers + tips[0]) / 2
     radius = max(np.linalg.norm(grip) / 2 - 0.007, 0.006)
-    away = unit(centre - wrist)
-    if rng.random() < 0.5:  # across the palm, as a bottle is held
-        height, axis = rng.uniform(0.06, 0.24), cross(grip, away) * rng.choice((-1, 1))
-        start = centre - 0.3 * radius * away - unit(axis) * height * rng.uniform(0.3, 0.7)
-        return thing(radius, height, rng).moved(aim(axis, cross(grip, axis)), start)
-    height = rng.uniform(0.03, 0.14)  # by its top, as a can is lifted
-    return thing(radius, height, rng).moved(aim(-away, cross(grip, away)), centre + (height - 0.02) * away)
+    away, across = unit(centre - wrist), cross(grip, unit(centre - wrist))
+    match rng.choice(["around", "from above", "by its end", "tool"], p=[0.33, 0.3, 0.27, 0.1]):
+        case "around":  # as a bottle is held
+            height, axis = rng.uniform(0.06, 0.24), across * rng.choice((-1, 1))
+            start = centre - 0.3 * radius * away - unit(axis) * height * rng.uniform(0.3, 0.7)
+            return thing(radius, height, rng).moved(aim(axis, cross(grip, axis)), start)
+        case "from above":  # as a can is lifted
+            height = 0.025 + 0.13 * rng.random() ** 1.5
+            return thing(radius, height, rng).moved(aim(-away, across), centre + (height - 0.02) * away)
+        case "by its end":  # as a carton, a book or a phone is
+            length, width = rng.uniform((0.06, 0.04), (0.26, 0.2))
+            middle = (0, length / 2 - rng.uniform(0.015, 0.04), width * rng.uniform(-0.4, 0.4))
+            carton = box((2 * radius, length, width), middle, random_colour(rng))
+            return carton.moved(aim(cross(across, grip), across) @ turn(X, rng.normal(0, 30)), centre)
+    along = unit(away + rng.normal(0, 0.8, 3))
+    ends = centre + np.outer((-rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.2)), along)
+    return tube(*ends, (min(radius, rng.uniform(0.004, 0.018)),) * 4, random_colour(rng))
 
 
 def clutter(centre: np.ndarray, spread: ArrayLike, count: int, rng: np.random.Generator) -> list[Mesh]:
     """Things that stand or lie on the level of `centre`, within (x, z) `spread` of it."""
     meshes = []
     for _ in range(count):
-        radius, height = 0.012 + 0.08 * rng.random() ** 1.6, 0.02 + 0.28 * rng.random() ** 1.4
+        radius, height = 0.012 + 0.08 * rng.random() ** 1.6, 0.015 + 0.28 * rng.random() ** 1.6
         x, z = rng.uniform(-1, 1, 2) * np.asarray(spread)
         lying = rng.random() < 0.25
         rotation = turn(Y, rng.uniform(0, 360)) @ turn(X, 90 * lying)
@@ -100,7 +110,7 @@ def chair(rng: np.random.Generator) -> list[Mesh]:
 def oddment(rng: np.random.Generator) -> list[Mesh]:
     """Something near the origin that could be taken for a limb: rods, a lamp, a bag, a plant."""
     colour = random_colour(rng)
-    match rng.integers(4):
+    match rng.integers(7):
         case 0:
             ends = rng.normal(0, 0.25, (rng.integers(1, 5), 3))
             return [tube((0, 0, 0), end, (rng.uniform(0.004, 0.03),) * 5, colour) for end in ends]
@@ -109,7 +119,36 @@ def oddment(rng: np.random.Generator) -> list[Mesh]:
             return [stem, thing(rng.uniform(0.03, 0.1), rng.uniform(0.05, 0.2), rng)]
         case 2:
             return [ellipsoid(rng.uniform(0.03, 0.22, 3), (0, 0, 0), colour).crumpled(0.02, 0.12, rng)]
+        case 3 | 4:
+            return machine(rng)
+        case 5:
+            return star_base(rng)
     return plant(rng.uniform(0.15, 0.4), colour, rng)
+
+
+def machine(rng: np.random.Generator) -> list[Mesh]:
+    """A jointed arm with a hand-sized end: a lamp, a tap, a clamp, a tool or a toy."""
+    colour, joint, along, meshes = random_colour(rng), np.zeros(3), unit(rng.normal(size=3)), []
+    for _ in range(rng.integers(1, 4)):
+        end, radii = joint + along * rng.uniform(0.1, 0.4), np.linspace(*rng.uniform(0.01, 0.055, 2), 5)
+        meshes.append(tube(joint, end, radii, colour))
+        joint, along = end, unit(along + rng.normal(0, 0.7, 3))
+    for _ in range(rng.integers(1, 5)):
+        head = thing(0.01 + 0.05 * rng.random() ** 1.5, rng.uniform(0.03, 0.14), rng)
+        meshes.append(head.moved(aim(rng.normal(size=3)), rng.normal(0, 0.015, 3)))
+    return meshes
+
+
+def star_base(rng: np.random.Generator) -> list[Mesh]:
+    """A post on spokes with feet or castors, as under a tripod or an office chair."""
+    colour, count = random_colour(rng), int(rng.integers(3, 6))
+    reach, rise, radius, foot = rng.uniform((0.15, 0.06, 0.01, 0.015), (0.38, 0.2, 0.035, 0.04))
+    meshes = [tube((0, rise, 0), (0, 0.6, 0), (0.025,) * 4, colour)]
+    for angle in rng.uniform(0, 360) + np.arange(count) * 360 / count:
+        end = turn(Y, angle) @ (reach, 2 * foot, 0)
+        meshes.append(tube((0, rise, 0), end, np.linspace(1.3, 0.8, 4) * radius, colour))
+        meshes.append(ellipsoid(foot * rng.uniform(0.7, 1.2, 3), end - foot * Y, colour))
+    return meshes
 
 
 def plant(height: float, colour: ArrayLike, rng: np.random.Generator) -> list[Mesh]:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from handforest.data.frames import Depth
+from handforest.data.labels import Part
 from handforest.synthetic import props
 from handforest.synthetic.body import EYES, LEFT, RIGHT, Arm, Person, bend_wrist, palm_facing
 from handforest.synthetic.canvas import Camera, Canvas, Light
 from handforest.synthetic.geometry import X, Y, aim, bearing, turn, unit
-from handforest.synthetic.mesh import Mesh
+from handforest.synthetic.mesh import LEFT_MARK, Mesh
 from handforest.synthetic.poses import grasp, random_pose
 from handforest.synthetic.sensor import DepthSensor, photograph
 
 # Each kind of view, with its share. A portrait shows a head and chest, and seldom a hand.
-VIEWS = {"first-person": 0.27, "facing": 0.3, "table": 0.26, "portrait": 0.05, "empty": 0.12}
+VIEWS = {"first-person": 0.3, "facing": 0.23, "table": 0.27, "portrait": 0.04, "empty": 0.16}
 _FLOOR = -1.2  # below the shoulders
 
 
@@ -29,6 +30,14 @@ def depth_example(
     seed: int | tuple[int, ...], size: tuple[int, int] = (320, 240), focal: float | None = None
 ) -> tuple[Depth, np.ndarray]:
     """A random scene through a random depth sensor, and its labels. `focal` is in widths of the picture."""
+    depth, marks = marked_depth(seed, size, focal)
+    return depth, marks % LEFT_MARK
+
+
+def marked_depth(
+    seed: int | tuple[int, ...], size: tuple[int, int] = (320, 240), focal: float | None = None
+) -> tuple[Depth, np.ndarray]:
+    """As `depth_example`, with `LEFT_MARK` added to the labels of the left arm."""
     rng = np.random.default_rng(seed)
     scene, sensor = random_scene(rng, focal), DepthSensor.random(rng)
     sensor = replace(sensor, range=max(sensor.range, 2.2 * scene.distance))
@@ -46,21 +55,21 @@ def colour_example(
 
 
 def random_scene(rng: np.random.Generator, focal: float | None = None, farthest: float = 1.5) -> Scene:
-    """The camera aims near one hand, from up to `farthest` away. The other arm mostly hangs at rest."""
+    """The camera aims near one hand, from up to `farthest` away. The other rests, works or joins it."""
     view = str(rng.choice(list(VIEWS), p=list(VIEWS.values())))
-    focal = focal or rng.uniform(0.6, 1.0)
+    focal = focal or rng.uniform(0.5, 1.0)
     distance = 0.2 + (farthest - 0.2) * rng.beta(1.7, 2.6)
     if view == "empty":
         return _empty_scene(distance, focal, rng)
 
     person, side = Person.random(rng), int(rng.choice((RIGHT, LEFT)))
-    at_table = view == "table" or (view == "first-person" and rng.random() < 0.35)
+    at_table = view == "table" or (view == "first-person" and rng.random() < 0.55)
     elbow, wrist = _reach(person, side, "table" if at_table else view, rng)
     target = wrist + 0.08 * unit(wrist - elbow)
     if view == "portrait":
         target = EYES - rng.uniform(0, 0.3) * Y
     if view == "first-person":
-        position = EYES + rng.uniform((-0.1, -0.3, -0.08), (0.1, 0.08, 0.06))
+        position = EYES + rng.uniform((-0.1, -0.08 if at_table else -0.3, -0.08), (0.1, 0.1, 0.12))
         position = target + unit(position - target) * max(np.linalg.norm(position - target), 0.22)
     elif view != "table":
         position = target + distance * bearing(rng.normal(0, 25), rng.normal(0, 17))
@@ -68,16 +77,21 @@ def random_scene(rng: np.random.Generator, focal: float | None = None, farthest:
         position = target + max(distance, 0.4) * bearing(rng.uniform(-130, 130), rng.uniform(15, 80))
 
     arms = [_arm(side, elbow, wrist, position, at_table, rng)]
-    other = "portrait" if rng.random() < 0.6 else "table" if at_table else view
-    arms.append(_arm(-side, *_reach(person, -side, other, rng), position, other == "table", rng))
+    other = "portrait" if rng.random() < 0.5 else "table" if at_table else view
+    joints = _reach(person, -side, other, rng)
+    if other != "portrait" and rng.random() < 0.4:  # the hands touch or cross, or nearly
+        beside = rng.normal((-0.13 * side, 0, 0), (0.05, 0.025 if at_table else 0.04, 0.04))
+        joints = person.reach(-side, wrist + beside, rng.triangular(-5, 15, 100))
+    arms.append(_arm(-side, *joints, position, other == "table", rng))
     meshes, lowest = person.trunk(rng), 0.0
     for arm, busy in zip(arms, (True, other != "portrait"), strict=True):
-        holds = rng.random() < (0.55 if at_table else 0.12)
-        limb, joints = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
-        held = [props.held_thing(joints[:, 3], arm.wrist, rng)] if holds else []
+        holds = rng.random() < (0.55 if at_table else 0.18)
+        limb, digits = person.limb(arm._replace(pose=grasp(rng)) if holds else arm, rng)
+        held = [props.held_thing(digits[:, 3], arm.wrist, rng)] if holds else []
         meshes += limb + held
         if busy:
-            lowest = min(lowest, *(mesh.vertices[:, 1].min() for mesh in [limb[0], *held]))
+            hand = limb[0].vertices[limb[0].labels % LEFT_MARK != Part.FOREARM]
+            lowest = min(lowest, hand[:, 1].min(), *(mesh.vertices[:, 1].min() for mesh in held))
     if view != "first-person":
         meshes.append(person.head(rng.normal(0, 25), rng.normal(5, 12)))
     if at_table or rng.random() < (0.6 if view == "first-person" else 0.25):
@@ -105,8 +119,11 @@ def _arm(
     rng: np.random.Generator,
 ) -> Arm:
     along = unit(wrist - elbow)
-    if at_table:  # from palm down to thumb up
-        palm = aim(along, Y) @ turn(Y, -side * rng.triangular(-25, 10, 120))
+    if at_table:  # from palm down to palm up
+        level = along * (1, rng.random(), 1)
+        palm = aim(level, Y) @ turn(
+            Y, -side * (rng.normal(5, 12) if rng.random() < 0.4 else rng.triangular(-25, 40, 175))
+        )
     elif rng.random() < 0.65:  # shown to the camera
         back = (camera - wrist) * rng.choice((-1, 1))
         palm = palm_facing(along, back, rng.uniform(20, 75)) @ turn(Y, rng.normal(0, 20))
@@ -124,7 +141,7 @@ def _table(level: float, rng: np.random.Generator) -> list[Mesh]:
 
 def _empty_scene(distance: float, focal: float, rng: np.random.Generator) -> Scene:
     target, elevation = np.array([0, -0.3, 0.6]), rng.normal(10, 15)
-    match rng.integers(4):
+    match rng.integers(6):
         case 0:
             meshes, elevation = _table(target[1], rng), rng.uniform(10, 70)
         case 1:
@@ -132,9 +149,26 @@ def _empty_scene(distance: float, focal: float, rng: np.random.Generator) -> Sce
         case 2:
             rotation = turn(Y, rng.uniform(0, 360))
             meshes = [mesh.moved(rotation, target - 0.3 * Y) for mesh in props.chair(rng)]
-        case _:
+        case 3:
             meshes = [mesh.moved(np.eye(3), target) for mesh in props.shelves(rng)]
+        case _:
+            target, distance = np.array([0, _FLOOR + 0.15, 0.6]), distance + 0.3
+            meshes, elevation = _floor(target, rng), rng.uniform(0, 60)
     return _furnished(meshes, target + distance * bearing(rng.normal(0, 25), elevation), target, focal, rng)
+
+
+def _floor(middle: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
+    """What stands on a floor: feet, the legs of furniture, and things that were put down."""
+    meshes = props.clutter(
+        np.array([middle[0], _FLOOR + 0.05, middle[2]]), (0.6, 0.6), int(rng.integers(6)), rng
+    )
+    for _ in range(rng.integers(1, 5)):
+        build = (props.star_base, props.machine, props.chair, Person.random(rng).trunk)[rng.integers(4)]
+        parts, (x, z) = build(rng), middle[::2] + rng.normal(0, 0.35, 2)
+        place = x, _FLOOR + 0.05 - min(mesh.vertices[:, 1].min() for mesh in parts), z
+        rotation = turn(Y, rng.uniform(0, 360))
+        meshes += [mesh.moved(rotation, place) for mesh in parts]
+    return meshes
 
 
 def _furnished(
@@ -144,7 +178,8 @@ def _furnished(
     distance = float(np.linalg.norm(target - position))
     roll = rng.uniform(0, 360) if rng.random() < 0.12 else rng.normal(0, 10)
     camera = Camera.looking(position, target, focal, roll)
-    pan, tilt = np.degrees(np.arctan(rng.triangular(-1, 0, 1, 2) * (0.42, 0.3) / focal))
+    off_centre = rng.uniform(-1.2, 1.2, 2) if rng.random() < 0.15 else rng.triangular(-1, 0, 1, 2)
+    pan, tilt = np.degrees(np.arctan(off_centre * (0.42, 0.3) / focal))
     camera = camera._replace(rotation=camera.rotation @ turn(Y, pan) @ turn(X, tilt))
 
     facing = aim(Y, (position - target) * (1, 0, 1)) @ turn(Y, rng.normal(0, 20))

@@ -10,7 +10,7 @@ from numba import njit
 from handforest.data.frames import Depth
 from handforest.data.labels import Part
 from handforest.synthetic.canvas import Canvas
-from handforest.synthetic.mesh import SLEEVE
+from handforest.synthetic.mesh import LEFT_MARK, SLEEVE
 
 _METRES_PER_UNIT = 0.001
 _SLACK = 128  # noise is cut from a stored field that is this much larger than the picture
@@ -23,6 +23,7 @@ class DepthSensor:
     swell: int = 0  # pixels by which near things spread over far ones
     wobble: float = 0.0  # of edges, in pixels
     melt: float = 0.0  # steps in depth smaller than this are smoothed over, as stereo matching does
+    smear: float = 1.3  # over about this many pixels
     baseline: float = 0.015  # sideways to the projector, whose shadows have no reading
     range: float = 8.0  # where a white surface that faces the sensor fades out
     mottle: float = 0.1  # how unevenly it fades
@@ -33,11 +34,12 @@ class DepthSensor:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "DepthSensor":
-        stereo = rng.random() < 0.4
+        stereo = rng.random() < 0.45
         return cls(
             swell=rng.choice(3, p=(0.6, 0.28, 0.12)),
             wobble=rng.uniform(0, 0.9 if stereo else 0.5),
             melt=rng.uniform(0.01, 0.06) if stereo else rng.uniform(0, 0.015),
+            smear=rng.uniform(1, 2.6) if stereo else 1.3,
             baseline=rng.uniform(-0.06, 0.06) * (rng.random() < 0.7),
             range=rng.uniform(3, 12) if stereo else 0.9 * 7 ** rng.random(),
             mottle=rng.uniform(0.05, 0.6),
@@ -48,7 +50,7 @@ class DepthSensor:
         )
 
     def capture(self, canvas: Canvas, rng: np.random.Generator) -> tuple[Depth, np.ndarray]:
-        """The depth, and its (H, W) uint8 labels. A hole is background, and a sleeve is forearm."""
+        """The depth, and its (H, W) uint8 marks. A hole is background, and a sleeve is forearm."""
         nearness, marks, shape = canvas.nearness, canvas.marks, canvas.marks.shape
         if self.swell:
             nearness, marks = _swell(nearness, marks, self.swell)
@@ -61,7 +63,7 @@ class DepthSensor:
             )
         depth = 1 / np.maximum(nearness, np.float32(0.05))
         if self.melt:
-            depth = cv2.bilateralFilter(depth, 5, self.melt, 2)
+            depth = cv2.bilateralFilter(depth, 1 + 2 * round(1.5 * self.smear), self.melt, self.smear)
         way = np.s_[:, :: -1 if self.baseline < 0 else 1]  # the kernel's projector is on the right
         depth, marks, infrared = (
             np.ascontiguousarray(plane[way]) for plane in (depth, marks, canvas.rgb[..., 0])
@@ -103,10 +105,10 @@ def _noise(shape: tuple[int, ...], blur: float, rng: np.random.Generator) -> np.
 
 def _swell(nearness: np.ndarray, marks: np.ndarray, pixels: int) -> tuple[np.ndarray, np.ndarray]:
     """Give each pixel the reading and the label of whichever within `pixels` is nearest to the camera."""
-    packed = np.floor(nearness * 20_000) * 8 + marks  # exact in float32, for the labels are below 8
+    packed = np.floor(nearness * 20_000) * 16 + marks  # exact in float32, for the marks are below 16
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
     packed = cv2.dilate(packed, disc).astype(np.int32)
-    return (packed >> 3).astype(np.float32) / 20_000, (packed & 7).astype(np.uint8)
+    return (packed >> 4).astype(np.float32) / 20_000, (packed & 15).astype(np.uint8)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
@@ -143,4 +145,4 @@ def _measure(
                 continue
             z += grain * white[v, u] * (0.5 + 0.5 * z) + waves * wavy[v, u] * z * z
             units[v, u] = max(z / _METRES_PER_UNIT + 0.5, 1)
-            labels[v, u] = Part.FOREARM.value if marks[v, u] == SLEEVE else marks[v, u]
+            labels[v, u] = marks[v, u] - (marks[v, u] % LEFT_MARK == SLEEVE) * (SLEEVE - Part.FOREARM.value)

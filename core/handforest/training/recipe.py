@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from handforest.data.settings import Settings
 from handforest.datasets.samples import Sample
@@ -37,3 +37,14 @@ class Recipe(Schema):
 
     def train(self, work: Work) -> tuple[Method, Forest]:
         raise NotImplementedError
+
+
+class WristRecipe(Recipe):
+    """For a model whose mask ends at the wrist, unless the recipe says otherwise."""
+
+    defaults: Settings = Field(default_factory=lambda: Settings(forearm=False))
+
+    @field_validator("defaults", mode="before")
+    @classmethod
+    def _ends_at_the_wrist(cls, given: Any) -> Any:
+        return {"forearm": False} | given if isinstance(given, dict) else given

@@ -51,7 +51,7 @@ def parse_recipe(values: Any, where: object) -> Recipe:
 def find_data(recipe: Recipe, path: Path, data: StrPath | None) -> Path:
     if data:
         return Path(data)
-    beside = any((path.parent / name).is_dir() for name in recipe.sets)
+    beside = not recipe.sets or any((path.parent / name).is_dir() for name in recipe.sets)
     return path.parent if beside or not data_folder().is_dir() else data_folder()
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from handforest.features.probes import channel_probes, rival_probes
 from handforest.methods.depth import overview, region
 
 
@@ -23,7 +24,7 @@ def finder_probes() -> np.ndarray:
     return np.pad(channels[..., None], ((0, 0), (0, 0), (0, 2))).astype(np.int16)
 
 
-def region_probes(reach: int, rng: np.random.Generator) -> np.ndarray:
+def region_probes(reach: int, guided: bool, rng: np.random.Generator) -> np.ndarray:
     """Random probes for the labeller. The counts set how often each sort is tried."""
     channel = region.CHANNELS.index
     banks = [
@@ -37,6 +38,10 @@ def region_probes(reach: int, rng: np.random.Generator) -> np.ndarray:
         *(_values(channel(name), 40, 0, rng) for name in ("along", "across")),
         *(_values(channel(name), 25, 0, rng) for name in ("seed area", "filled area")),
     ]
+    if guided:  # its maps are right to within a few cells, so they are read close by
+        found = [channel(f"found {part}") for part in ("hand", "digit", "forearm", "thumb")]
+        banks = [bank[::2] for bank in banks] + [_against_centre(channel("depth"), 200, 5, rng)]
+        banks += [channel_probes(found, 4), rival_probes(found, 4, 2)]
     return np.concatenate(banks)
 
 

@@ -1,28 +1,28 @@
-"""One hand's region: the second paper's square, flood fill and normalisation, and its clean-up."""
+"""One hand's region: the second paper's flood fill and normalisation, and its clean-up."""
 
 import math
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numba import njit
-from pydantic import Field
 
 from handforest.data.boxes import Box
 from handforest.data.labels import Part
 from handforest.features.resample import Size, resize_labels
 from handforest.methods.depth.check import Check, blob_figures
-from handforest.methods.depth.sampling import OUTSIDE, Grid, Readings, cover, spread
+from handforest.methods.depth.guide import FOREARM, HAND, THUMB, Look
+from handforest.methods.depth.sampling import HOLE, OUTSIDE, Grid, Readings, cover, spread
 from handforest.methods.depth.seeds import Evidence, Seed
+from handforest.methods.depth.square import DepthOptions, square
 from handforest.model.method import Region
-from handforest.support.schema import Schema
+from handforest.results.hand import Sighting
 
 CHANNELS = (
     "zero",
     "depth",  # of the flood fill, normalised
     "surroundings",  # the depth of everything in the square
-    "found hand",  # the first forest's probabilities
+    "found hand",  # the guide's probabilities or, in a model with none, the first forest's
     "found digit",
     "found forearm",
     "thickness",  # how far the edge of the flood fill is
@@ -30,6 +30,7 @@ CHANNELS = (
     "across",
     "seed area",  # these two are the same all over the square
     "filled area",
+    "found thumb",  # only a guide gives this
 )
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 _INTENSITY = 150  # the paper's t2: the band of depth is mapped to 1 .. t2
@@ -40,63 +41,28 @@ _STEP = 45  # millimetres of depth between neighbours that it can cross
 _LEAST_AREA = 1000  # square millimetres; a smaller blob is no hand
 EVEN = 127  # the level of probability at which the check was fitted
 _FOREARM = int(Part.FOREARM)
-
-
-class RegionOptions(Schema):
-    side: float = Field(0.36, ge=0.1, le=1)  # of the square, in metres
-    band: float = Field(0.16, ge=0.02, le=1)  # metres in front of the seed and behind it
-    size: int = Field(64, ge=16, le=256, multiple_of=4)  # the working size
-
-
-def square(seed: Seed, fx: float, fy: float, options: RegionOptions) -> np.ndarray:
-    """Eq. 2, through the focal length: the matrix of a `Grid` whose side is the same at any distance.
-
-    It is turned so that the fingers point up.
-    """
-    pitch = 1000 * options.side / options.size / seed.millimetres
-    cos, sin = pitch * math.cos(seed.angle), pitch * math.sin(seed.angle)
-    middle = (options.size - 1) / 2
-    return np.array(
-        [
-            [fx * cos, -fx * sin, seed.x - middle * fx * (cos - sin)],
-            [fy * sin, fy * cos, seed.y - middle * fy * (sin + cos)],
-        ]
-    )
-
-
-class Blob(NamedTuple):
-    """A region's one candidate for a hand, with its forearm and the doubtful cells round it."""
-
-    probability: np.ndarray  # at the working size, and 0 elsewhere
-    parts: np.ndarray
-    figures: np.ndarray  # for the check
+_FAINTEST = 12  # of 255: the fill goes no farther from any sign of the guide's hand than a cell
 
 
 class HandRegion(Region):
     """A turned square of cells. Its `box` spans only the flood fill."""
 
     cleans = True
-    blob: Blob | None = None  # set by `clean`, whether or not it passes the check
 
     def __init__(
         self,
         readings: Readings,
         seed: Seed,
-        found: Evidence,
-        options: RegionOptions,
-        patch_size: int,
-        check: Check,
+        grid: Grid,
+        found: np.ndarray,
+        filled: np.ndarray,
+        options: DepthOptions,
     ) -> None:
-        self.size = options.size, options.size
-        self.grid = Grid.over(readings, square(seed, readings.fx, readings.fy, options), self.size)
-        self._readings, self._seed, self._options, self._patch_size = readings, seed, options, patch_size
-        self._check = check
-        to_overview = cv2.invertAffineTransform(found.matrix) @ np.vstack([self.grid.matrix, (0, 0, 1)])
-        self._found = cv2.warpAffine(
-            found.maps, to_overview, self.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        )
-        self.filled = _flood(self.grid.millimetres, self._found, seed.millimetres, 1000 * options.band)
-        self.box = self._bounds(self.filled)
+        self.size = grid.millimetres.shape
+        self.grid, self.filled = grid, filled
+        self._readings, self._seed, self._found = readings, seed, found
+        self._options, self._patch_size = options.region, options.patch_size
+        self.box = self._bounds(filled)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -130,28 +96,20 @@ class HandRegion(Region):
     def clean(
         self, probability: np.ndarray, parts: np.ndarray, threshold: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The blob, if the check takes it for a hand. The maps come back on the pixels of `box`."""
-        blob = self.blob = self._find_blob(probability, parts, min(int(threshold * 255), EVEN))
-        shape = self.box.height, self.box.width
-        maps = np.zeros(shape, np.uint8), np.full(shape, int(Part.PALM), np.uint8)
-        if blob and self._check.chance(blob.figures) >= threshold:
-            area = self._bounds(blob.probability)
-            grid = cv2.invertAffineTransform(self.matrix), self.grid.millimetres, blob.probability, blob.parts
-            spread(self._readings.millimetres, tuple(area), self.box[:2], *grid, *maps)
-        return maps
-
-    def _find_blob(self, probability: np.ndarray, parts: np.ndarray, cut: int) -> Blob | None:
-        """The paper's median filter and largest blob: here the one with most hand above `cut`."""
+        """The paper's median filter. The maps come back on the pixels of `box`."""
         if probability.shape != self.size:
             probability, parts = cv2.resize(probability, self.size), resize_labels(parts, self.size)
         probability, parts = self._median(probability), cv2.medianBlur(parts, 3)
-        limbs = cv2.dilate((probability > cut).view(np.uint8), _WITHIN_GAP)
-        n_cells = _keep_largest(*cv2.connectedComponents(limbs), probability, parts, cut)
-        if n_cells * (1000 * self._options.side / self._options.size) ** 2 < _LEAST_AREA:
-            return None
-        maps = self.grid.millimetres, self.filled, self.thickness, self._found, probability, parts
-        seed = self._seed.area, self._seed.share, self._seed.elbow
-        return Blob(probability, parts, blob_figures(*maps, cut, seed))
+        shape = self.box.height, self.box.width
+        maps = np.zeros(shape, np.uint8), np.full(shape, int(Part.PALM), np.uint8)
+        if self._keep(probability, parts, threshold):
+            grid = cv2.invertAffineTransform(self.matrix), self.grid.millimetres, probability, parts
+            spread(self._readings.millimetres, tuple(self._bounds(probability)), self.box[:2], *grid, *maps)
+        return maps
+
+    def _keep(self, probability: np.ndarray, parts: np.ndarray, threshold: float) -> bool:
+        """Whether there is a hand. It may clear what is not of it."""
+        return True
 
     def _median(self, probability: np.ndarray) -> np.ndarray:
         """Cells outside the fill take a neighbour's value first, or the filter would eat the fingertips."""
@@ -168,6 +126,52 @@ class HandRegion(Region):
         rows, columns = self._readings.millimetres.shape
         x, y = int(min(max(min(xs), 0), columns - 1)), int(min(max(min(ys), 0), rows - 1))
         return Box(x, y, int(min(max(*xs, x), columns - 1)) - x + 1, int(min(max(*ys, y), rows - 1)) - y + 1)
+
+
+class GuidedRegion(HandRegion):
+    """Round a hand that the guide has seen, which may be in several pieces."""
+
+    def __init__(
+        self, readings: Readings, look: Look, options: DepthOptions, sighting: Sighting | None = None
+    ):
+        limb = cv2.add(look.maps[..., HAND], look.maps[..., FOREARM])
+        near = np.where(cv2.dilate(limb, NEIGHBOURS) > _FAINTEST, look.grid.millimetres, np.int16(HOLE))
+        filled = _flood(near, limb > EVEN, look.seed.millimetres, 1000 * options.region.band)
+        super().__init__(
+            readings, look.seed._replace(area=look.centred.area), look.grid, look.maps, filled, options
+        )
+        self.sighting = sighting
+
+
+class SeededRegion(HandRegion):
+    """Round one of the finder's seeds, in a model with no guide. The largest blob must pass the check."""
+
+    figures: np.ndarray | None = None  # of that blob, whether or not it passes; set by `clean`
+    claimed: np.ndarray  # its cells, up to the wrist
+
+    def __init__(self, readings: Readings, seed: Seed, found: Evidence, options: DepthOptions, check: Check):
+        grid, band = square(readings, seed, options.region), 1000 * options.region.band
+        to_overview = cv2.invertAffineTransform(found.matrix) @ np.vstack([grid.matrix, (0, 0, 1)])
+        maps = cv2.warpAffine(
+            found.maps, to_overview, grid.millimetres.shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        )
+        # A seed can fall between two fingers, so the fill starts from every likely cell close to it.
+        middle, chances = (slice(3 * len(maps) // 8, 5 * len(maps) // 8),) * 2, np.zeros(maps.shape[:2])
+        chances[middle] = maps[*middle, 0] * (np.abs(grid.millimetres[middle] - seed.millimetres) < band / 3)
+        filled = _flood(grid.millimetres, chances >= max(0.7 * chances.max(), 1), seed.millimetres, band)
+        super().__init__(readings, seed, grid, maps, filled, options)
+        self._check = check
+
+    def _keep(self, probability: np.ndarray, parts: np.ndarray, threshold: float) -> bool:
+        cut = min(int(threshold * 255), EVEN)
+        limbs = cv2.dilate((probability > cut).view(np.uint8), _WITHIN_GAP)
+        n_cells = _keep_largest(*cv2.connectedComponents(limbs), probability, parts, cut)
+        if n_cells * self._options.pitch**2 < _LEAST_AREA:
+            return False
+        maps = self.grid.millimetres, self.filled, self.thickness, self._found, probability, parts
+        self.figures = blob_figures(*maps, cut, (self._seed.area, self._seed.share, self._seed.elbow))
+        self.claimed = (probability > cut) & (parts != _FOREARM)
+        return self._check.chance(self.figures) >= threshold
 
 
 @njit(nogil=True, cache=True)
@@ -194,19 +198,15 @@ def _positions(side: int) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _flood(millimetres: np.ndarray, found: np.ndarray, depth: float, band: float) -> np.ndarray:
-    """Eq. 3: the cells within the band of depth that connect to the seed.
-
-    A seed can fall between two fingers, so the fill starts from every likely hand cell close to it.
-    """
+def _flood(millimetres: np.ndarray, starts: np.ndarray, depth: float, band: float) -> np.ndarray:
+    """Eq. 3: the cells within the band of depth that connect to one of the `starts`."""
     side = len(millimetres)
     filled = np.zeros((side, side), np.bool_)
     waiting, count = np.empty((side * side, 2), np.int64), 0
-    middle = slice(3 * side // 8, 5 * side // 8)
-    chances = found[middle, middle, 0] * (np.abs(millimetres[middle, middle] - depth) < band / 3)
-    least = max(0.7 * chances.max(), 1)
-    for y, x in np.argwhere(chances >= least) + middle.start:
-        filled[y, x], waiting[count, 0], waiting[count, 1], count = True, y, x, count + 1
+    for y in range(side):
+        for x in range(side):
+            if starts[y, x] and millimetres[y, x] > 0:
+                filled[y, x], waiting[count, 0], waiting[count, 1], count = True, y, x, count + 1
     while count:
         count -= 1
         y, x = waiting[count, 0], waiting[count, 1]
@@ -246,9 +246,9 @@ def _write_channels(
             level = min(max(1 + (z - depth + band) * (_INTENSITY - 1) / (2 * band), 1), _BEHIND - 1)
             out[1, row, start + x] = level if filled[y, x] else _UNSEEN if z == OUTSIDE else _BEHIND
             out[2, row, start + x] = level if z > 0 else _UNSEEN if z == OUTSIDE else _BEHIND
-        for i in range(3):
+        for i in range(min(found.shape[2], THUMB + 1)):
             for x in columns:
-                out[3 + i, row, start + x] = found[y, x, i]
+                out[3 + i if i < THUMB else len(out) - 1, row, start + x] = found[y, x, i]
         for x in columns:
             out[6, row, start + x] = thickness[y, x]
         for i in range(2):

@@ -7,10 +7,10 @@ import numpy as np
 from numba import njit
 
 from handforest.methods.depth.overview import PATCH_SIZE, Overview
+from handforest.methods.depth.sampling import Readings
 
 MAX_HANDS = 6
 _LEAST_CHANCE = 48  # of 255: a cell that is less likely to be hand is passed over
-_LEAST_AREA = 1000.0  # square millimetres of hand, weighed by its probability
 _MAX_PITCH = 6.5  # millimetres: a cell counts for no more, so that a far hand needs several
 _HAND_RADIUS = 102.0  # millimetres: cells within this pull a seed towards them
 _CLAIM_RADIUS = 150.0  # and those within this can seed no other hand
@@ -57,10 +57,19 @@ def chances(probability: np.ndarray, votes: np.ndarray) -> np.ndarray:
     return maps
 
 
-def find_seeds(overview: Overview, maps: np.ndarray) -> list[Seed]:
-    """The modes of the hand's probability in three dimensions, strongest first."""
+def apart(one: Seed, other: Seed, readings: Readings) -> float:
+    """Their distance, in millimetres."""
+    depth = (one.millimetres + other.millimetres) / 2
+    across, down = (one.x - other.x) / readings.fx, (one.y - other.y) / readings.fy
+    return math.hypot(depth * across, depth * down, one.millimetres - other.millimetres)
+
+
+def find_seeds(overview: Overview, maps: np.ndarray, least: float) -> list[Seed]:
+    """The modes of the hand's probability in three dimensions with an area of `least`, strongest first."""
     points = _patch_points(overview.millimetres, maps, overview.focal)
-    modes = sorted((_Mode(row[0], row[1:4], row[4:]) for row in _find_modes(*points).tolist()), reverse=True)
+    modes = sorted(
+        (_Mode(row[0], row[1:4], row[4:]) for row in _find_modes(*points, least).tolist()), reverse=True
+    )
     (rows, columns), seeds = overview.millimetres.shape, []
     for rank, mode in enumerate(modes):
         area, (x, y, z), (dx, dy, dz) = mode
@@ -118,23 +127,23 @@ def _patch_points(
 
 
 @njit(nogil=True, cache=True, error_model="numpy", fastmath=True)
-def _find_modes(points: np.ndarray, areas: np.ndarray, sureness: np.ndarray) -> np.ndarray:
+def _find_modes(points: np.ndarray, areas: np.ndarray, sureness: np.ndarray, least: float) -> np.ndarray:
     """Mean shift. Each row is a `_Mode`, flattened."""
     unclaimed, count = areas[:, 0].copy(), len(points)
     modes, n_modes = np.empty((4 * MAX_HANDS, 7)), 0
     for _ in range(len(modes)):
-        if not count or unclaimed.sum() < _LEAST_AREA:
+        if not count or unclaimed.sum() < least:
             break
         start = mode = points[sureness.argmax()]
         for _step in range(4):
             mode, area = _mean_near(points, unclaimed, mode, _HAND_RADIUS)
-        if area >= _LEAST_AREA:
+        if area >= least:
             arm, arm_area = _mean_near(points, areas[:, 2], mode, _ARM_RADIUS)
             digits, digit_area = _mean_near(points, areas[:, 1], mode, _CLAIM_RADIUS)
             pointing = (mode - arm) * arm_area + (digits - mode) * digit_area
             modes[n_modes, 0], modes[n_modes, 1:4], modes[n_modes, 4:] = area, mode, pointing
             n_modes += 1
-        radius = _CLAIM_RADIUS if area >= _LEAST_AREA else _HAND_RADIUS / 2
+        radius = _CLAIM_RADIUS if area >= least else _HAND_RADIUS / 2
         for i in range(count):
             if _within(points, i, mode, radius) or _within(points, i, start, _HAND_RADIUS / 2):
                 unclaimed[i] = sureness[i] = 0

@@ -15,7 +15,8 @@ from handforest.forest.patches import Example, gather
 from handforest.forest.route import route
 from handforest.forest.trees import Forest, join
 from handforest.methods.depth.method import DepthMethod
-from handforest.methods.depth.training.examples import Labelled, finder_example, region_example, sightings
+from handforest.methods.depth.training.examples import finder_example, region_example, sightings
+from handforest.methods.depth.training.labelled import Labelled
 from handforest.model.model import Model
 from handforest.support.progress import Progress
 from handforest.training.trees import draw_frames

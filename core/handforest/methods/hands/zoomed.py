@@ -1,6 +1,6 @@
 """One located hand, as the forest sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -37,7 +37,7 @@ class ZoomedHand(Region):
 
     box: Box
     size: Size
-    rgb: np.ndarray  # the box's pixels
+    rgb: np.ndarray = field()  # the box's pixels
     guess: np.ndarray  # (1, h, w) uint8: the locator's probability of this hand, over the box
     parts: np.ndarray  # (4, h, w) uint8: and of each part, perhaps on a coarser grid
     sighting: Sighting | None = None

@@ -1,7 +1,7 @@
 """The first paper as written: the whole frame is the one region."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import cv2
@@ -67,7 +67,7 @@ class WholeFrame(Method):
 class _FrameRegion(Region):
     box: Box
     size: Size
-    rgb: np.ndarray
+    rgb: np.ndarray = field()
     options: WholeFrameOptions
 
     def stack(self, size: Size, shrink: int, margin: int) -> np.ndarray:

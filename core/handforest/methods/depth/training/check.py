@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from handforest.data.labels import Part, is_hand
+from handforest.data.labels import is_hand
 from handforest.data.settings import Settings
 from handforest.forest.trees import Forest
 from handforest.methods.depth.check import Check
 from handforest.methods.depth.method import DepthMethod
-from handforest.methods.depth.region import EVEN
-from handforest.methods.depth.training.examples import Labelled
+from handforest.methods.depth.region import SeededRegion
+from handforest.methods.depth.training.labelled import Labelled
 from handforest.nets.perceptron import Fitting, fit_perceptron
 from handforest.pipeline.predict import Stopwatch, label_region
 
@@ -24,15 +24,14 @@ def blob_examples(
     method: DepthMethod, forest: Forest, frame: Labelled, settings: Settings
 ) -> Iterator[tuple[np.ndarray, bool]]:
     """The figures of each blob in a frame, and whether it is a hand."""
-    readings, labels = frame.packed()
+    readings, labels, *_ = frame.packed()
     seeds, found = method.find(readings)
     for seed in seeds:
-        region = method.region(readings, seed, found)
+        region = SeededRegion(readings, seed, found, method.options, method.check)
         label_region(forest, region, settings, Stopwatch())
-        if blob := region.blob:
-            claimed = (blob.probability > EVEN) & (blob.parts != int(Part.FOREARM))
-            truth = is_hand(region.grid.labels(labels)[claimed], forearm=False)
-            yield blob.figures, bool(truth.sum() > _LEAST_SHARE * len(truth))
+        if region.figures is not None:
+            truth = is_hand(region.grid.labels(labels)[region.claimed], forearm=False)
+            yield region.figures, bool(truth.sum() > _LEAST_SHARE * len(truth))
 
 
 def fit_check(figures: np.ndarray, truths: np.ndarray, rng: np.random.Generator) -> Check:

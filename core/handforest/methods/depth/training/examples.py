@@ -1,64 +1,34 @@
 """Turn labelled depth into examples for the two forests."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from handforest.data.labels import Part, is_hand
-from handforest.data.settings import Settings
-from handforest.datasets.samples import Sample
 from handforest.features.resample import resize_labels
 from handforest.forest.patches import Example, draw_weighted
 from handforest.forest.route import margin_for
 from handforest.forest.trees import Forest
+from handforest.methods.depth.following import guided_hands
+from handforest.methods.depth.guide import HAND
 from handforest.methods.depth.method import DepthMethod
 from handforest.methods.depth.overview import MARGIN, PATCH_SIZE, Overview
-from handforest.methods.depth.region import NEIGHBOURS, HandRegion
-from handforest.methods.depth.sampling import Readings
+from handforest.methods.depth.region import NEIGHBOURS, GuidedRegion, HandRegion, SeededRegion
 from handforest.methods.depth.seeds import Evidence, Seed
+from handforest.methods.depth.training.labelled import Labelled
+from handforest.methods.depth.training.squares import jittered
 
 _UNKNOWN = int(Part.UNKNOWN)
 
 
-class Labelled(NamedTuple):
-    readings: Readings
-    labels: np.ndarray  # (H, W) uint8
-
-    @classmethod
-    def of(cls, depth: Any, labels: np.ndarray, settings: Settings) -> "Labelled":
-        return cls(Readings.of(depth, settings.near, settings.far), labels)
-
-    @classmethod
-    def read(cls, sample: Sample, settings: Settings) -> "Labelled":
-        frame, labels = sample.read()
-        return cls.of(frame.depth, labels, settings)
-
-    def varied(self, rng: np.random.Generator, oversize: float) -> "Labelled":
-        """Perhaps mirrored, and with its focal length misstated, which makes everything seem another size.
-
-        With a chance of `oversize` it seems much larger, as when a camera's depth has an offset.
-        """
-        millimetres, labels = self.readings.millimetres, self.labels
-        if rng.random() < 0.5:
-            millimetres, labels = millimetres[:, ::-1], labels[:, ::-1]
-        size = rng.uniform(1.1, 1.8) if rng.random() < oversize else rng.uniform(0.9, 1.1)
-        return Labelled(Readings(millimetres, self.readings.fx / size, self.readings.fy / size), labels)
-
-    def packed(self) -> "Labelled":
-        """With contiguous arrays, for the kernels. Until then a mirrored frame is a view, to save memory."""
-        millimetres = np.ascontiguousarray(self.readings.millimetres)
-        return Labelled(self.readings._replace(millimetres=millimetres), np.ascontiguousarray(self.labels))
-
-
-class Sighting(NamedTuple):
-    """A seed that the first forest gave, rightly or not."""
+class Seen(NamedTuple):
+    """A seed that the first forest gave, rightly or not; or the middle of what the guide took for a hand."""
 
     frame: Labelled
     seed: Seed
-    found: Evidence
+    found: Evidence | None
 
 
 def finder_example(
@@ -94,22 +64,30 @@ def finder_example(
     return Example(stack, MARGIN, patches.swapaxes(0, 1).reshape(PATCH_SIZE, -1), centres)
 
 
-def sightings(method: DepthMethod, frame: Labelled) -> Iterator[Sighting]:
-    seeds, found = method.find(frame.packed().readings)
-    return (Sighting(frame, seed, found) for seed in seeds)
+def sightings(method: DepthMethod, frame: Labelled) -> list[Seen]:
+    readings = frame.packed().readings
+    seeds, found = method.find(readings)
+    if method.guide:
+        return [Seen(frame, look.centred, None) for look in guided_hands(method.guide, readings, seeds, 0)]
+    return [Seen(frame, seed, found) for seed in seeds]
 
 
 def region_example(
-    sighting: Sighting, count: float, rng: np.random.Generator, method: DepthMethod, reach: int
+    seen: Seen, count: float, rng: np.random.Generator, method: DepthMethod, reach: int
 ) -> Example:
     """Patches of the flood fill round a seed that is moved, turned and scaled a little."""
-    (readings, labels), seed, found = sighting.frame.packed(), sighting.seed, sighting.found
-    x, y = rng.normal(0, 8, 2) / seed.millimetres * (readings.fx, readings.fy)
-    depth, angle = rng.normal((seed.millimetres, seed.angle), (8, 0.15))
-    seed = Seed(seed.x + x, seed.y + y, max(depth, 1), angle, seed.area)
-    zoom = 1.08 ** rng.uniform(-1, 1)
-    region = method.region(readings._replace(fx=readings.fx * zoom, fy=readings.fy * zoom), seed, found)
-    labels = region.grid.labels(labels)
+    readings, labels, owners, _ = seen.frame.packed()
+    readings, seed = jittered(readings, seen.seed, 8, rng)
+    if method.guide:
+        look = method.guide.look(readings, seed)
+        region: HandRegion = GuidedRegion(readings, look, method.options)
+        labels, owners = region.grid.labels(labels), owners.take(region.grid.sources)
+        own = np.bincount(owners.ravel(), (look.maps[..., HAND] * (owners > 0)).ravel()).argmax()
+        labels *= (owners == own) | (owners == 0) | (labels == _UNKNOWN)
+    else:
+        assert seen.found
+        region = SeededRegion(readings, seed, seen.found, method.options, method.check)
+        labels = region.grid.labels(labels)
     hand = is_hand(labels, forearm=False).view(np.uint8)
     weights = (region.filled & (labels != _UNKNOWN)) * (0.25 + cv2.dilate(hand, NEIGHBOURS, iterations=4))
     weights[labels == int(Part.THUMB)] *= 2  # the smallest part

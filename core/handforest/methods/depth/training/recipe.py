@@ -4,36 +4,39 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from handforest.data.settings import Settings
 from handforest.errors import InputError
 from handforest.forest.grow import ForestRecipe
 from handforest.forest.patches import Example
 from handforest.forest.trees import MAX_REACH, Forest
 from handforest.methods.depth.check import Check
-from handforest.methods.depth.method import DepthMethod, DepthOptions
+from handforest.methods.depth.guide import Guide
+from handforest.methods.depth.method import DepthMethod
 from handforest.methods.depth.probes import finder_probes, per_pixel_probes, region_probes
-from handforest.methods.depth.region import RegionOptions
+from handforest.methods.depth.square import DepthOptions, RegionOptions
 from handforest.methods.depth.training.check import blob_examples, fit_check
 from handforest.methods.depth.training.examples import (
-    Labelled,
-    Sighting,
+    Seen,
     finder_example,
     region_example,
     sightings,
 )
+from handforest.methods.depth.training.labelled import Labelled
+from handforest.methods.depth.training.squares import Squares, places_in
 from handforest.model.store import load_model
 from handforest.support.batches import map_batches
-from handforest.synthetic.scenes import depth_example
 from handforest.threads import Item
-from handforest.training.recipe import Recipe, Work
+from handforest.training.networks.stage import Stage, needing_torch
+from handforest.training.recipe import Work, WristRecipe
 from handforest.training.trees import Pool, draw_frames, grow_forest
 
+_MOST_VIEWS = 20_000  # for the finder
 _BAG = 0.7  # of a forest's examples, the share that each tree takes
+_CHECKPOINT_EVERY = 500  # steps of the guide
 _CHECK_VIEWS = 2  # of each scene, for drawing one takes longer than labelling it
 
 
@@ -55,20 +58,15 @@ class RegionRecipe(ForestRecipe):
     features: Literal["all", "paper"] = "all"  # "paper": only the second paper's depth comparisons
 
 
-class DepthRecipe(Recipe):
+class DepthRecipe(WristRecipe):
     sets: tuple[str, ...] = ()
-    scenes: int = Field(0, ge=0, le=100_000)  # synthetic ones, held in memory: 0.25 MB each
+    scenes: int = Field(0, ge=0, le=100_000)  # synthetic ones, held in memory: 0.3 MB each
     check_scenes: int = Field(0, ge=0, le=100_000)  # further synthetic ones, for the check on regions
     oversize: float = Field(0.0, ge=0, le=1)  # the share of frames made to seem 1.1 to 1.8 times as large
     finder: FinderRecipe = Field(default_factory=FinderRecipe)
     region: RegionOptions = Field(default_factory=RegionOptions)
+    guide: Stage | None = None  # it needs PyTorch, and takes the check's place
     forest: RegionRecipe = Field(default_factory=RegionRecipe)
-    defaults: Settings = Field(default_factory=lambda: Settings(forearm=False))
-
-    @field_validator("defaults", mode="before")
-    @classmethod
-    def _ends_at_the_wrist(cls, given: Any) -> Any:
-        return {"forearm": False} | given if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _has_frames(self) -> Self:
@@ -76,13 +74,21 @@ class DepthRecipe(Recipe):
             raise ValueError("there is nothing to train on: give sets, scenes or both")
         if self.only and self.scenes:
             raise ValueError("only applies to sets, so it cannot be used with scenes")
+        if self.guide and (self.check_scenes or self.only or self.region.size % 16):
+            raise ValueError("a guide takes no check_scenes and no only, and a region.size that 16 divides")
         return self
 
     def train(self, work: Work) -> tuple[DepthMethod, Forest]:
         frames = self._frames(work)
-        finder = _reuse_finder(work.locator) if work.locator else self.grow_finder(frames, work)
         options = DepthOptions(patch_size=self.forest.patch_size, region=self.region)
-        method = DepthMethod(finder, options)
+        donor = _depth_of(work.locator) if work.locator else None
+        method = DepthMethod(donor.finder if donor else self.grow_finder(frames, work), options)
+        if self.guide:
+            method = replace(method, guide=self.train_guide(self.guide, method, frames, work))
+        elif donor and donor.options.region == self.region and not (self.check_scenes or self.only):
+            method = replace(
+                donor, options=donor.options.model_copy(update={"patch_size": options.patch_size})
+            )
         forest = self.grow_labeller(method, frames, work)
         if self.check_scenes:
             method = replace(method, check=self.fit_check(method, forest, work))
@@ -92,7 +98,10 @@ class DepthRecipe(Recipe):
         """Two quick scout trees come first, and show which things are mistaken for hands."""
         recipe, probes = self.finder, finder_probes()
         rng = np.random.default_rng([self.seed, 1])
-        frames = [frame.varied(rng, self.oversize) for frame in frames * 2]
+        frames = [
+            frame.varied(rng, self.oversize)
+            for frame in draw_frames(frames, min(2 * len(frames), _MOST_VIEWS), rng)
+        ]
         example = partial(finder_example, near_share=recipe.near_share)
         quick = recipe.model_copy(update={"trees": 2, "patches": recipe.patches // 6 + 1})
         scouts = self._grow("scouts", quick, probes, example, frames, len(frames) // 8 + 1, work)
@@ -100,17 +109,34 @@ class DepthRecipe(Recipe):
             "finder", recipe, probes, partial(example, scouts=scouts), frames, len(frames), work
         )
 
+    def train_guide(self, stage: Stage, method: DepthMethod, frames: list[Labelled], work: Work) -> Guide:
+        with needing_torch("leave the key guide out"):
+            from handforest.methods.depth.training.guide_net import train_guide
+            from handforest.training.networks.loop import Run
+        rng, places = np.random.default_rng([self.seed, 3]), []
+        for index, frame in enumerate(frames):
+            work.progress("Finding squares", index + 1, len(frames))
+            frame = frame.resized(rng, self.oversize)
+            places += places_in(frame, method.find(frame.readings, guided=True)[0], self.region)
+        if not places:
+            raise InputError("no hand is large enough for the guide to learn from: add frames or scenes")
+        run = Run(work.checkpoints, self.seed, _CHECKPOINT_EVERY, work.progress)
+        return Guide(train_guide(stage, Squares(places, self.region), run), self.region)
+
     def grow_labeller(self, method: DepthMethod, frames: list[Labelled], work: Work) -> Forest:
         """The frames are varied afresh, so that the finder errs on them much as it will on new ones."""
         recipe, rng = self.forest, np.random.default_rng(self.seed)
-        seen: list[Sighting] = []
+        seen: list[Seen] = []
+        frames = frames[: recipe.regions]
         for index, frame in enumerate(frames):
             work.progress("Finding hands", index + 1, len(frames))
             seen += sightings(method, frame.varied(rng, self.oversize))
         if not seen:
             raise InputError("the first forest finds no hand in the training frames: add frames or scenes")
         probes = (
-            region_probes(recipe.reach, rng) if recipe.features == "all" else per_pixel_probes(recipe.reach)
+            region_probes(recipe.reach, bool(method.guide), rng)
+            if recipe.features == "all"
+            else per_pixel_probes(recipe.reach)
         )
         example = partial(region_example, method=method, reach=recipe.reach)
         return self._grow(
@@ -160,11 +186,11 @@ class DepthRecipe(Recipe):
         return [*frames, *map_batches(self._scene, range(self.scenes), "Drawing scenes", work.progress)]
 
     def _scene(self, index: int) -> Labelled:
-        return Labelled.of(*depth_example((self.seed, index)), self.defaults)
+        return Labelled.drawn((self.seed, index), self.defaults)
 
 
-def _reuse_finder(name: str | Path) -> Forest:
+def _depth_of(name: str | Path) -> DepthMethod:
     method = load_model(name).method
     if not isinstance(method, DepthMethod):
         raise InputError(f"{name} is not a depth model, so it has no finder to reuse")
-    return method.finder
+    return method

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from handforest.data.frames import Frame
-from handforest.errors import InputError, ModelError
+from handforest.errors import ModelError
 from handforest.features.probes import channel_probes, contrast_probes, rival_probes
 from handforest.features.resample import resize_labels, scale_size
 from handforest.forest.patches import Example, draw_weighted
@@ -24,6 +24,7 @@ from handforest.model.method import Region
 from handforest.model.store import load_model
 from handforest.training.augment import Labelled
 from handforest.training.colour import ColourRecipe
+from handforest.training.networks.stage import needing_torch
 from handforest.training.recipe import Work
 
 
@@ -93,13 +94,8 @@ class HandsRecipe(ColourRecipe):
         )
 
     def _train_networks(self, recipe: NetworksRecipe, reader: Reader, work: Work) -> tuple[Locator, Reader]:
-        try:
+        with needing_torch("reuse the shipped ones with --locator hands"):
             from handforest.methods.hands.training.networks.train import train_networks
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"training the networks needs {error.name}: install the extra with pip install '.[locator]', "
-                "or reuse the shipped ones with --locator hands"
-            ) from None
         return train_networks(recipe, load_model(recipe.start), reader, work, self.seed)
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from handforest.methods.hands.maps import CENTRE, HAND, N_MAPS, N_PLAIN_MAPS, PARTS
+from handforest.training.networks.layers import Layer, double
 
 MEAN = 0.45 * 255  # of the pixels in ImageNet
 N_TRAINED_MAPS = N_MAPS + 4  # two more directions, which help it to learn the side
@@ -19,26 +19,6 @@ class Output(NamedTuple):
     maps: Tensor  # (B, 16, H/8, W/8), as in `maps.py`, with logits for probabilities
     features: Tensor  # (B, 48, H/8, W/8)
     outline: Tensor | None  # (B, 1, H/4, W/4): the logit of hand
-
-
-class Layer(nn.Conv2d):
-    """A convolution and a ReLU. It is depthwise if `writes` is left out."""
-
-    def __init__(self, reads: int, writes: int = 0, kernel: int = 1, stride: int = 1, relu: bool = True):
-        super().__init__(reads, writes or reads, kernel, stride, kernel // 2, groups=1 if writes else reads)
-        self.relu = relu
-        nn.init.kaiming_normal_(self.weight, nonlinearity="relu" if relu else "linear")
-
-    def forward(self, maps: Tensor) -> Tensor:
-        maps = super().forward(maps)
-        return maps.relu_() if self.relu else maps
-
-    def quiet(self) -> "Layer":
-        """Start near zero, so that a new layer does not upset those that are trained."""
-        with torch.no_grad():
-            for parameter in self.parameters():
-                parameter.mul_(0.02)
-        return self
 
 
 class Bottleneck(nn.Sequential):
@@ -126,7 +106,3 @@ class ShippedLocator(nn.Module):
         hand, centre = (maps[:, index : index + 1].sigmoid() for index in (HAND, CENTRE))
         maps = torch.cat([hand, maps[:, PARTS].softmax(1), centre, maps[:, CENTRE + 1 : N_MAPS]], 1)
         return maps, features, outline.sigmoid()
-
-
-def double(maps: Tensor) -> Tensor:
-    return functional.interpolate(maps, scale_factor=2.0, mode="bilinear")

@@ -2,22 +2,12 @@
 
 from typing import Annotated
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from handforest.support.schema import Schema
+from handforest.training.networks.stage import Stage
 
 Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Stage(Schema):
-    """One run of the optimiser. With no steps, the network stays as it was."""
-
-    steps: NonNegativeInt
-    batch: Annotated[int, Field(ge=3)] = 36
-    learning_rate: PositiveFloat = 0.002  # the share of its own size by which a layer moves in a step
-    decay: Annotated[float, Field(gt=0, le=1)] = (
-        0.5  # the last share of the steps, over which that falls to 0
-    )
 
 
 class Drawn(Schema):

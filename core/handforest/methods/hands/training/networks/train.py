@@ -1,9 +1,7 @@
 """Training the networks further, from those of a model to new ONNX files."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
 
 import cv2
 import numpy as np
@@ -14,13 +12,7 @@ from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.method import Hands
 from handforest.methods.hands.reader import SIDE, Reader
 from handforest.methods.hands.training.networks.locator import LocatorNet, ShippedLocator
-from handforest.methods.hands.training.networks.loop import Run
 from handforest.methods.hands.training.networks.losses import locator_losses
-from handforest.methods.hands.training.networks.onnx_files import (
-    load_convolutions,
-    read_convolutions,
-    to_onnx,
-)
 from handforest.methods.hands.training.networks.reader import ReaderNet, reader_loss
 from handforest.methods.hands.training.networks.recipe import NetworksRecipe
 from handforest.methods.hands.training.pictures.bank import Bank, load_bank
@@ -30,6 +22,12 @@ from handforest.methods.hands.training.pictures.subjects import Subjects, find_s
 from handforest.methods.hands.training.pictures.targets import targets_of
 from handforest.model.model import Model
 from handforest.pipeline.segmenter import Segmenter
+from handforest.training.networks.loop import Run, batch
+from handforest.training.networks.onnx_files import (
+    load_convolutions,
+    read_convolutions,
+    to_onnx,
+)
 from handforest.training.recipe import Work
 
 _EXAMPLE = torch.zeros(1, 64, 96, 3, dtype=torch.uint8)
@@ -79,7 +77,7 @@ def _locator_loss(
     for framing, count in ((WIDE, n_wide), (CLOSE, recipe.locator.batch - n_wide)):
         cropper = Cropper(bank, framing, recipe.mixing, decoys)
         crops = [cropper.crop(rng) for _ in range(count)]
-        targets = _batch(map(targets_of, crops))
+        targets = batch(map(targets_of, crops))
         output = locator(torch.from_numpy(np.stack([crop.rgb for crop in crops])), framing is CLOSE)
         terms += locator_losses(output, targets).values()
     return torch.stack(terms).sum()
@@ -94,12 +92,8 @@ def train_reader(recipe: NetworksRecipe, portraits: Portraits, start: bytes, run
     reader.to(memory_format=torch.channels_last)
 
     def loss(rng: np.random.Generator) -> Tensor:
-        images, *targets = _batch([portraits.draw(rng) for _ in range(recipe.reader.batch)])
+        images, *targets = batch([portraits.draw(rng) for _ in range(recipe.reader.batch)])
         return reader_loss(reader(images), *targets)
 
     run.fit("reader", recipe.reader, reader, loss)
     return to_onnx(reader, example, ["answers"], any_size=False)
-
-
-def _batch(rows: Iterable[Sequence[Any]]) -> list[Tensor]:
-    return [torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)]

@@ -1,6 +1,6 @@
 """The optimiser's loop, which goes on from its last checkpoint."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from handforest.errors import InputError
-from handforest.methods.hands.training.networks.optimiser import Optimiser
-from handforest.methods.hands.training.networks.recipe import Stage
 from handforest.support.files import atomic
 from handforest.support.progress import Progress
+from handforest.training.networks.optimiser import Optimiser
+from handforest.training.networks.stage import Stage
 
 _WARM_UP = 150  # steps over which the learning rate rises, at most
 _AVERAGED = 200  # steps, at most: the result is a running mean of the weights
@@ -50,7 +50,7 @@ class Run:
             model.zero_grad()
             loss(np.random.default_rng([self.seed, step, *name.encode()])).backward()
             if not nn.utils.clip_grad_norm_(model.parameters(), 5.0).isfinite():
-                raise InputError(f"networks.{name}: training diverged; lower its learning_rate")
+                raise InputError(f"training the {name} diverged; lower its learning_rate")
             optimiser.step(rate)
             mean.update_parameters(model)
             if (step + 1) % self.checkpoint_every == 0 or step + 1 == stage.steps:
@@ -59,3 +59,8 @@ class Run:
             self.progress(f"Training the {name}", step + 1, stage.steps)
         optimiser.close()
         model.load_state_dict(mean.module.state_dict())
+
+
+def batch(rows: Iterable[Sequence[Any]]) -> list[Tensor]:
+    """A tensor for each column."""
+    return [torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)]

@@ -1,0 +1,1 @@
+"""Colour and depth together, from the parts of `hands` and of `depth`."""

@@ -1,0 +1,1 @@
+"""What training any network takes. Only this and the methods' own trainers import PyTorch."""
