@@ -15,7 +15,7 @@ from peers import HERE, clip_paths, mediapipe_times, print_table, read_clip, tim
 import handforest
 from handforest import Depth, Segmentation, Segmenter
 from handforest.data.labels import is_hand
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.support.files import data_folder
 from handforest.synthetic.scenes import depth_example

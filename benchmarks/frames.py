@@ -9,7 +9,7 @@ import numpy as np
 from handforest import Segmentation
 from handforest.data.images import list_images, read_image
 from handforest.data.labels import LabelledHand, Part, is_hand
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.evaluation.hand_scores import HandCounts, count_hands
 from handforest.evaluation.scores import f_score
 from handforest.methods.hands.training.pictures.scenery import panorama_view

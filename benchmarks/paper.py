@@ -23,7 +23,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from handforest import Segmenter, evaluate
 from handforest.data.labels import Part, is_hand
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.evaluation.scores import f_score
 from handforest.features.resample import pad, resize, resize_labels, scale_size
 from handforest.forest.grow import grow_tree

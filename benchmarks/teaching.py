@@ -11,7 +11,7 @@ from PIL import Image
 
 from handforest import Segmenter, evaluate, teach
 from handforest.data.labels import Part, is_hand, write_labels
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.support.files import data_folder
 
 VAL = data_folder() / "colour/val"

@@ -13,7 +13,7 @@ finder:
   subspace: 6
   part_weight: 0.7
   levels: 16
-guide: {steps: 24000, batch: 64, learning_rate: 0.004, decay: 0.7}
+guide: {steps: 35000, batch: 64, learning_rate: 0.004, decay: 0.7}
 forest:
   trees: 4
   patch_size: 8

@@ -60,3 +60,9 @@ def driver(monkeypatch):
 
     monkeypatch.setattr(pyvirtualcam.camera, "BACKENDS", {"test": Driver})
     return Driver
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """PyTorch is an extra that most installs lack, but CI must not skip these tests."""
+    return __import__("torch") if os.environ.get("CI") else pytest.importorskip("torch")

@@ -18,7 +18,7 @@ import torch
 from torch import Tensor, nn
 
 from handforest.data.labels import MIDDLE_KNUCKLE, WRIST
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.methods.hands.reader import SIDE, upright
 from handforest.methods.hands.training.networks.reader import ReaderNet
 from handforest.methods.hands.training.pictures.picture import measure

@@ -15,7 +15,7 @@ from handforest.model.method import Labeller, Region
 from handforest.model.model import Model
 from handforest.pipeline.segmenter import Segmenter
 from handforest.results.segmentation import Segmentation
-from handforest.views import Style, picture
+from handforest.views import PROBABILITY_COLOURS, Style, picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,7 @@ class TreePath:
     steps: list[str]  # each node's test, in words
     probability: np.ndarray  # (w, w) uint8: the leaf's marginal
     parts: np.ndarray  # (w, w) uint8: its prototype
+    reads: list[list[tuple[int, int]]]  # for each test, the one or two (x, y) of `context` that it compares
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Explanation:
     box: Box  # around the patch, in the frame
     patch: np.ndarray  # (w, w, 3) uint8 RGB at the working size
     trees: list[TreePath]
+    context: np.ndarray  # the same with all round it that a test can read
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +54,45 @@ def explain(segmenter: Segmenter, image: Image, x: int, y: int) -> Explanation |
             continue
         margin, side = margin_for(forest.reach), forest.patch_size
         stack = region.stack(size, forest.shrink, margin)
+        reach = max((forest.reach + 1) * forest.shrink, side // 2 + 1)
         centre = np.array([0, row // forest.shrink + margin, column // forest.shrink + margin])
-        trees = [_follow(labeller, stack, centre, root) for root in forest.roots]
+        trees = [_follow(labeller, stack, centre, root, reach) for root in forest.roots]
         matrix[:, 2] = matrix @ (column - side // 2, row - side // 2, 1)
         shown = picture(frame, Style(on_depth=region.rgb is None))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         patch = cv2.warpAffine(shown, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        wider = np.column_stack([matrix[:, :2], matrix @ (side // 2 - reach, side // 2 - reach, 1)])
+        context = cv2.warpAffine(
+            shown, wider, (2 * reach + 1,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
         corners = np.array([(a, b, 1) for a in (-0.5, side - 0.5) for b in (-0.5, side - 0.5)]) @ matrix.T
-        return Explanation(Box(*cv2.boundingRect(corners.astype(np.float32))), patch, trees)
+        return Explanation(Box(*cv2.boundingRect(corners.astype(np.float32))), patch, trees, context)
     return None
+
+
+def draw_tests(explanation: Explanation, tree: int, side: int, step: int | None = None) -> np.ndarray:
+    """(side, side, 3) uint8: where one tree's tests read, from dark at its root to bright at its leaf.
+
+    A line joins two places that are compared. `step` picks out one test.
+    """
+    scale, reads = side / len(explanation.context), explanation.trees[tree].reads
+    canvas = cv2.resize(explanation.context, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
+    corner, width = (
+        round((len(explanation.context) // 2 - len(explanation.patch) // 2) * scale),
+        max(side // 150, 1),
+    )
+    cv2.rectangle(
+        canvas, (corner, corner, *[round(len(explanation.patch) * scale)] * 2), (255, 255, 255), width
+    )
+    for number in sorted(range(len(reads)), key=lambda number: number == step):
+        colour = PROBABILITY_COLOURS[90 + 165 * number // max(len(reads) - 1, 1), 0].tolist()
+        colour, weight = ((255, 255, 255), 2 * width) if number == step else (colour, width)
+        points = [(round((x + 0.5) * scale), round((y + 0.5) * scale)) for x, y in reads[number]]
+        for ink, more in (((0, 0, 0), width), (colour, 0)):
+            cv2.polylines(canvas, [np.array(points)], False, ink, weight + 2 * more, cv2.LINE_AA)
+            for point in points:
+                cv2.circle(canvas, point, 2 * weight + width + more, ink, cv2.FILLED, cv2.LINE_AA)
+    return canvas
 
 
 def channel_images(segmenter: Segmenter, image: Image) -> dict[str, np.ndarray]:
@@ -107,13 +139,15 @@ def _working_grid(region: Region, forest: Forest) -> tuple[Size, np.ndarray]:
     return size, region.matrix @ [[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]]
 
 
-def _follow(labeller: Labeller, stack: np.ndarray, centre: np.ndarray, root: int) -> TreePath:
-    (forest, channels), steps = labeller, []
+def _follow(labeller: Labeller, stack: np.ndarray, centre: np.ndarray, root: int, reach: int) -> TreePath:
+    (forest, channels), steps, reads = labeller, [], []
     probe, threshold, child = forest.nodes[root].tolist()
     while child >= 0:
         first, second = (int(stack[tuple(centre + read)]) for read in forest.probes[probe])
         names = [f"{channels[c]} at ({dx:+}, {dy:+})" for c, dy, dx in forest.probes[probe] if c]
+        places = [read[1:] * forest.shrink + reach for read in forest.probes[probe] if read[0]]
+        reads.append([(int(x), int(y)) for y, x in places])
         goes_right = first - second > threshold
         steps.append(f"{' less '.join(names)}: {first - second} {'>' if goes_right else '≤'} {threshold}")
         probe, threshold, child = forest.nodes[child + goes_right].tolist()
-    return TreePath(steps, forest.marginals[~child], forest.prototypes[~child])
+    return TreePath(steps, forest.marginals[~child], forest.prototypes[~child], reads)

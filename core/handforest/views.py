@@ -30,7 +30,22 @@ def _colour_map(code: int) -> np.ndarray:
 
 PROBABILITY_COLOURS = _colour_map(cv2.COLORMAP_INFERNO)
 PROBABILITY_COLOURS[0] = 0
-DEPTH_COLOURS = _colour_map(cv2.COLORMAP_BONE)  # muted, so that the parts' colours stand out on it
+# From far to near. It is muted, so that the parts' colours stand out on it.
+_DEPTH_STOPS = {
+    48: (22, 16, 52),
+    120: (52, 48, 112),
+    175: (60, 112, 150),
+    215: (190, 200, 175),
+    255: (255, 245, 215),
+}
+DEPTH_COLOURS = np.stack(
+    [
+        np.interp(range(256), list(_DEPTH_STOPS), channel)
+        for channel in zip(*_DEPTH_STOPS.values(), strict=True)
+    ],
+    1,
+).astype(np.uint8)[:, None]
+_LAMP = np.array([[1, 1, 0], [1, 0, -1], [0, -1, -1]], np.float32) / 6  # what faces up and left is lit
 DEPTH_COLOURS[0] = 0
 _PART_COLOURS = PALETTE[:, None].copy()
 _MASK_COLOURS = np.broadcast_to(PALETTE[Part.FINGER], (256, 1, 3)).copy()
@@ -121,12 +136,14 @@ def picture(frame: Frame, style: Style) -> np.ndarray:
 
 
 def colour_depth(depth: Depth, near: float, far: float) -> np.ndarray:
-    """Near is bright and far is dim. Holes, and whatever is outside the range, are black."""
+    """Near is bright and far is dim, with slopes shaded. Holes, and whatever is outside the range, are black."""
     metres = depth.array.astype(np.float32) * np.float32(depth.metres_per_unit)
     slope = (255 - _FARTHEST_LEVEL) / max(far - near, 1e-6)
     levels = cv2.convertScaleAbs(metres, alpha=-slope, beta=255 + near * slope)
     levels *= (metres > 0) & (metres >= near) & (metres <= far)
-    return cv2.applyColorMap(levels, DEPTH_COLOURS)
+    relief = cv2.filter2D(metres, -1, _LAMP * (depth.fx / max(near + far, 0.5)))
+    light = cv2.convertScaleAbs(relief.clip(-1, 0.5), alpha=110, beta=200)
+    return cv2.multiply(cv2.applyColorMap(levels, DEPTH_COLOURS), cv2.merge([light] * 3), scale=1 / 255)
 
 
 def black_and_white(result: "Segmentation") -> np.ndarray:

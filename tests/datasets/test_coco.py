@@ -7,8 +7,8 @@ import handforest
 from handforest import Depth, Frame
 from handforest.data.labels import LabelledHand
 from handforest.datasets.coco import read_annotations
+from handforest.datasets.listing import list_samples
 from handforest.datasets.owners import owners_of
-from handforest.datasets.samples import list_samples
 from handforest.errors import InputError
 from handforest.labelling.store import LabelStore
 from media import scene, write_video

@@ -4,7 +4,8 @@ from PIL import Image
 
 from handforest import HandforestError
 from handforest.data.labels import write_labels
-from handforest.datasets.samples import check_samples, list_samples
+from handforest.datasets.listing import list_samples
+from handforest.datasets.samples import check_samples
 from scenes import blob_scene, write_blobs
 
 RGB, LABELS = blob_scene(0)
@@ -78,3 +79,36 @@ def test_a_black_and_white_mask_is_not_taken_for_labels(tmp_path):
 def test_a_folder_that_is_no_dataset_is_told_the_layout(tmp_path):
     with pytest.raises(HandforestError, match="images and labels"):
         list_samples(tmp_path)
+
+
+def coloured(behind, first, second):
+    mask = np.where(MASK[..., None], first, behind).astype(np.uint8)
+    mask[:8, :8] = second
+    return mask
+
+
+def test_a_coloured_background_is_background(tmp_path):
+    mask = coloured((0, 215, 255), (255, 0, 204), (0, 215, 255))
+    assert np.array_equal(plain_set(tmp_path, mask).read()[1], MASK * 5)
+
+
+@pytest.mark.parametrize(
+    ("mask", "hand"),
+    [
+        (coloured((0, 0, 0), (48, 112, 32), (250, 50, 83)), "#307020"),
+        (coloured((0, 0, 0), (127, 127, 127), (255, 255, 255))[..., 0], "#7f7f7f"),
+        (~MASK * np.uint8(255), "#000000"),
+    ],
+)
+def test_colours_that_could_be_anything_are_listed_until_they_are_named(tmp_path, mask, hand):
+    with pytest.raises(HandforestError, match=rf"a\.png.*{hand}.*--hand-classes"):
+        plain_set(tmp_path, mask).read()
+    assert np.array_equal(list_samples(tmp_path, None, hand)[0].read()[1], MASK * 5)
+
+
+def test_class_one_is_a_hand_unless_it_is_our_thumb(tmp_path):
+    path = write_blobs(tmp_path, 1) / "labels/0.png"
+    write_labels(path, MASK.astype(np.uint8))
+    assert np.array_equal(list_samples(tmp_path)[0].read()[1], MASK)
+    Image.fromarray(MASK.astype(np.uint8)).save(path)
+    assert np.array_equal(list_samples(tmp_path)[0].read()[1], MASK * 5)

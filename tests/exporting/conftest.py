@@ -2,7 +2,6 @@ import pytest
 
 import handforest
 from handforest.exporting import planning
-from handforest.model.store import default_model
 from media import scene, write_video
 
 
@@ -14,7 +13,7 @@ def short_pieces(monkeypatch):
 
 @pytest.fixture(scope="session")
 def segment():
-    return handforest.Segmenter(default_model("colour"))
+    return handforest.Segmenter()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from handforest.data.frames import Depth, Frame
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.errors import InputError
 from handforest.labelling.store import LabelStore
 

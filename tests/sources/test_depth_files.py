@@ -5,7 +5,7 @@ from PIL import Image
 
 import handforest
 from handforest.data.frames import Depth
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.errors import InputError, SourceError
 from handforest.sources.depth_files import read_depth, write_depth
 

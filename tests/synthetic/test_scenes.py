@@ -4,7 +4,7 @@ import pytest
 import handforest
 from handforest.data.labels import Part, is_hand
 from handforest.datasets.demo import write_dataset
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.errors import InputError
 from handforest.support.schema import read_yaml
 from handforest.synthetic.body import LEFT, RIGHT, Arm, Person

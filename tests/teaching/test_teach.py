@@ -7,6 +7,7 @@ from handforest.data.labels import is_hand, write_labels
 from handforest.model.store import load_model
 from handforest.sources.demo import Demo
 from handforest.teaching.strokes import complete_labels
+from media import scene
 from scenes import write_blobs
 
 
@@ -68,4 +69,38 @@ def test_refusals_name_the_cause(discs, tmp_path):
     write_labels(write_blobs(tmp_path / "blank", 1) / "labels/0.png", np.full((64, 96), 255, np.uint8))
     with pytest.raises(HandforestError, match="nothing to learn"):
         teach(tmp_path / "blank", tmp_path / "x.hforest")
+    assert not list(tmp_path.glob("*.hforest"))
+
+
+def test_a_file_is_replaced_only_when_asked_and_the_lesson_is_scored(discs, tmp_path):
+    (out := tmp_path / "own.hforest").write_bytes(before := load_model("paper").path.read_bytes())
+    with pytest.raises(HandforestError, match="already exists.*--overwrite"):
+        teach(discs[0], out)
+    assert out.read_bytes() == before
+    lesson = teach(discs[0], out, overwrite=True).recipe["lesson"]
+    assert lesson["left_out"] == 1 and lesson["before"] < 50 < lesson["after"]
+
+
+def hands_as(folder, label):
+    """Five frames of the demo, each labelled by `label(number, the model's parts)`."""
+    (folder / "images").mkdir(parents=True)
+    for number, rgb in enumerate(scene(10, (320, 240))[::2]):
+        Image.fromarray(rgb).save(folder / f"images/{number}.png")
+        write_labels(folder / f"labels/{number}.png", label(number, Segmenter()(rgb).parts))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        (lambda number, parts: 0 * parts, "no hand is labelled"),
+        (
+            lambda number, parts: parts if number == 2 else np.roll(parts, 70, axis=0),
+            "worse, so nothing was saved",
+        ),
+    ],
+)
+def test_a_lesson_that_would_do_harm_is_not_kept(tmp_path, label, cause):
+    with pytest.raises(HandforestError, match=cause):
+        teach(hands_as(tmp_path / "set", label), tmp_path / "own.hforest")
     assert not list(tmp_path.glob("*.hforest"))

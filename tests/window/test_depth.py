@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.sources.demo import Demo
 from handforest.sources.depth_files import write_depth
 from handforest_app.window.dialogs.depth import DepthDialog

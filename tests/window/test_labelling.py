@@ -1,7 +1,6 @@
 """Labelling and teaching with the mouse, in the real window."""
 
 import errno
-import threading
 
 import cv2
 import numpy as np
@@ -11,13 +10,12 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtTest import QTest
 
 from handforest import Part, Segmenter
-from handforest.data.frames import Frame
 from handforest.data.labels import is_hand
-from handforest.datasets.samples import list_samples
-from handforest.labelling import store, suggest
+from handforest.datasets.listing import list_samples
+from handforest.labelling import store
 from handforest.model.store import list_models
 from handforest_app.window.state import teacher
-from media import mjpeg_server, overlap, scene, write_video
+from media import mjpeg_server, overlap, scene
 
 
 @pytest.fixture
@@ -141,17 +139,6 @@ def test_strokes_show_on_a_frame_larger_than_the_screen(start, tmp_path):
     assert not user.sees(4000, 2250).any()
     user.drag((3900, 2250), (4200, 2298), (4200, 2000))
     assert user.sees(4000, 2260).any() and not user.sees(3000, 2250).any()
-
-
-def test_a_suggestion_does_not_land_on_another_source(user, monkeypatch, tmp_path):
-    opened = threading.Event()
-    monkeypatch.setattr(suggest, "least_sure", lambda frames, *_: opened.wait() and Frame(9, 0, scene()[0]))
-    user.press("N")
-    user.session.player.open(write_video(tmp_path / "other.mp4", scene(12)))
-    user.wait(lambda: user.session.player.spec.stem == "other" and user.session.screen.has_result)
-    user.session.player.step(-99)
-    opened.set()
-    assert user.settle().shot.frame.index == 0
 
 
 def test_paint_teach_keep_and_restart(start, tmp_path, home):

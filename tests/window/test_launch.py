@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.errors import HandforestError
 from handforest_app import system
 from handforest_app.cli import demo as demo_command

@@ -16,6 +16,7 @@ def command(
     worst: Annotated[Path | None, typer.Option(help="Write a sheet of each set's worst frames here.")] = None,
     sweep: options.Sweep = None,
     report: options.Report = None,
+    hand_classes: options.HandClasses = None,
     *,
     settings: options.Settings,
 ) -> None:
@@ -29,7 +30,14 @@ def command(
     if report:
         require_plots()
     with progress_bars() as progress:
-        trials = sweep_settings(datasets, options.parse_sweep(sweep), model, progress=progress, **settings)
+        trials = sweep_settings(
+            datasets,
+            options.parse_sweep(sweep),
+            model,
+            hand_classes=hand_classes,
+            progress=progress,
+            **settings,
+        )
     print_table(*table(trials))
     if report:
         write_report(report, trials)

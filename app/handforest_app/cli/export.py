@@ -11,7 +11,7 @@ from handforest_app.cli.progress import progress_bars
 
 FORMAT_HELP = (
     "With commas between them: overlay, labels, masks, probability, label-video, cutouts, cutout-video, "
-    "matte, table, coco, yolo, images."
+    "matte, table, summary, coco, yolo, images."
 )
 TIME_HELP = "in seconds or as H:MM:SS."
 
@@ -28,6 +28,15 @@ def command(
     start: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to start, {TIME_HELP}")] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help=f"Where to stop, {TIME_HELP}")] = None,
     every: Annotated[int, typer.Option(help="Export every n-th frame.")] = 1,
+    dataset: Annotated[
+        bool, typer.Option("--dataset", help="Gather coco or yolo from all sources, as train and val.")
+    ] = False,
+    classes: Annotated[
+        str, typer.Option(help="Of coco and yolo: hand, or sides for left and right.")
+    ] = "hand",
+    corrections: Annotated[
+        bool, typer.Option(help="Honour what was painted and edited in the window.")
+    ] = True,
     view: Annotated[
         str | None,
         typer.Option(help="The overlay: mask, parts, hands, probability or cutout. [default: parts]"),
@@ -49,6 +58,7 @@ def command(
 
     from handforest.drawing.backgrounds import parse_background
     from handforest.exporting import ExportError, export
+    from handforest.exporting.gathering import DATASET, SUMMARY
     from handforest.views import Style
 
     if workers != 1:
@@ -62,20 +72,27 @@ def command(
         "style": Style.check({key: value for key, value in drawing.items() if value is not None}),
         "start": _seconds(start),
         "end": _seconds(end),
+        **{"dataset": dataset, "classes": classes, "corrections": corrections},
         **settings,
         **reading,
     }
     failures: list[str] = []
+    wanted = ",".join(formats or ["coco" if dataset else "overlay"])
     try:
         with progress_bars() as progress:
             folders = export(
-                sources, out, ",".join(formats or ["overlay"]), model=model, every=every, workers=workers,
+                sources, out, wanted, model=model, every=every, workers=workers,
                 scheduler=scheduler, progress=progress, **arguments,
             )  # fmt: skip
     except ExportError as error:
         folders, failures = error.folders, error.failures
-    for folder in folders:
-        print(folder)
+    gathered = [
+        out.absolute() / name
+        for name, made in ((SUMMARY, "summary" in wanted.lower()), (DATASET, dataset))
+        if made
+    ]
+    for path in folders + gathered * bool(folders):
+        print(path)
     if failures:
         sys.exit("\n".join(f"handforest: {failure}" for failure in failures))
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 import typer
 
-Model = Annotated[str | None, typer.Option(help="A model's name or file. [default: hands, or depth]")]
+Model = Annotated[str | None, typer.Option(help="A model's name or file. [default: hands, depth or rgbd]")]
 Sweep = Annotated[
     list[str] | None,
     typer.Option(
@@ -16,6 +16,12 @@ Sweep = Annotated[
 Background = Annotated[
     str | None,
     typer.Option(metavar="COLOUR|FILE", help="Lay the cut-out over a colour, an image or a video."),
+]
+HandClasses = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B=left,...", help="Another tool's classes or colours that are hands, with any side."
+    ),
 ]
 Report = Annotated[Path | None, typer.Option(help="Write a CSV table and plots into this folder.")]
 

@@ -22,16 +22,19 @@ def command(
         list[Path] | None, typer.Option(help="With --sweep: a set to score each model on.")
     ] = None,
     report: options.Report = None,
+    hand_classes: options.HandClasses = None,
 ) -> None:
     """Train a model from a recipe. An interrupted run resumes. --sweep takes any key of the recipe."""
     if sweep or test or report:
         if not (test and report) or out:
             raise typer.BadParameter("a sweep needs --test and --report, which takes the place of --out")
+        if hand_classes:
+            raise typer.BadParameter("for a sweep, put hand_classes in the recipe")
         return _sweep(recipe, options.parse_sweep(sweep), test, report, data, locator)
     from handforest import train
 
     with progress_bars() as progress:
-        model = train(recipe, data, out, locator=locator, progress=progress)
+        model = train(recipe, data, out, locator=locator, hand_classes=hand_classes, progress=progress)
     print(f"Wrote {model.path}")
 
 

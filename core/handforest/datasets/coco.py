@@ -1,7 +1,6 @@
-"""A dataset's `coco.json`, which tells its hands apart and gives their sides and landmarks."""
+"""COCO files, which tell hands apart and give their sides and landmarks."""
 
 import json
-import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
@@ -11,20 +10,22 @@ import numpy as np
 from pycocotools import mask as run_lengths
 
 from handforest.data.labels import N_LANDMARKS, LabelledHand, Part, Side
+from handforest.datasets.classes import meanings_of, require_hands
 from handforest.errors import InputError
 from handforest.support.files import atomic
 
 COCO_FILE = "coco.json"
-_HAND_NAME = re.compile(r"(hand|glove)s?(?![a-z])|^(left|right)$")
 
 
 class Annotation(NamedTuple):
-    """A hand as the file holds it. Its mask is decoded only when it is read."""
+    """A hand or an arm as a file holds it. Its mask is decoded only when it is read."""
 
     segmentation: Any  # polygons or run lengths
-    side: Side | None
-    keypoints: list[float] | None  # x, y and visibility of each landmark
+    side: Side | None = None
+    is_arm: bool = False
+    keypoints: list[float] | None = None  # x, y and visibility of each landmark
     has_forearm: bool = False  # as in an export
+    is_shares: bool = False  # whether the polygons are in shares of the image, and not pixels
 
     @classmethod
     def of(cls, hand: LabelledHand) -> "Annotation":
@@ -33,26 +34,36 @@ class Annotation(NamedTuple):
         if hand.landmarks is not None:
             given = np.isfinite(hand.landmarks).all(axis=1)
             keypoints = np.column_stack([np.nan_to_num(hand.landmarks), given]).ravel().tolist()
-        return cls(coded | {"counts": coded["counts"].decode()}, hand.side, keypoints)
+        return cls(coded | {"counts": coded["counts"].decode()}, hand.side, False, keypoints)
 
     def hand(self, labels: np.ndarray, image: Path) -> LabelledHand:
-        try:
-            mask = self._mask(*labels.shape)
-            return LabelledHand(
-                mask & (labels != int(Part.FOREARM)) if self.has_forearm else mask,
-                self.side,
-                self._landmarks(),
-            )
-        except Exception as error:  # pycocotools raises the bare class
-            raise InputError(f"{image}: one of its hands in {COCO_FILE} is misshapen: {error}") from None
+        mask = self.mask(labels.shape, image)
+        mask = mask & (labels != int(Part.FOREARM)) if self.has_forearm else mask
+        return LabelledHand(mask, self.side, self._landmarks())
 
-    def _mask(self, height: int, width: int) -> np.ndarray:
+    def mask(self, shape: tuple[int, ...], image: Path) -> np.ndarray:
+        try:
+            return self._decoded(*shape)
+        except Exception as error:  # pycocotools raises the bare class
+            raise InputError(f"{image}: the outline of one of its hands is misshapen: {error}") from None
+
+    def _decoded(self, height: int, width: int) -> np.ndarray:
         coded = self.segmentation
         if isinstance(coded, list):
-            coded = run_lengths.merge(run_lengths.frPyObjects(coded, height, width))
-        elif coded["size"] != [height, width]:
+            polygons = [
+                np.reshape(each, (-1, 2)) * ((width, height) if self.is_shares else 1.0) for each in coded
+            ]
+            if not all((np.abs(each) < 4 * max(height, width)).all() for each in polygons):
+                raise ValueError("it lies far outside the image")
+            # pycocotools would take two points for a box.
+            if not (polygons := [each.ravel().tolist() for each in polygons if len(each) > 2]):
+                return np.zeros((height, width), bool)
+            coded = run_lengths.merge(run_lengths.frPyObjects(polygons, height, width))
+        elif list(coded["size"]) != [height, width]:
             raise ValueError(f"its mask is not {width}x{height}")
         elif isinstance(coded["counts"], list):
+            if sum(coded["counts"]) != height * width:
+                raise ValueError("its run lengths do not fill the image")
             coded = run_lengths.frPyObjects(coded, height, width)
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # its use of NumPy 2
             return np.ascontiguousarray(run_lengths.decode(coded), bool)
@@ -64,33 +75,66 @@ class Annotation(NamedTuple):
         return np.where(points[:, 2:] > 0, points[:, :2], np.float32(np.nan))
 
 
-def read_annotations(path: Path) -> dict[str, tuple[Annotation, ...]]:
-    """The hands of each image, by its stem. One whose hands have only boxes is left out."""
-    if not path.is_file():
-        return {}
+class CocoImage(NamedTuple):
+    number: Any
+    file_name: str
+    size: tuple[int, int] | None
+    hands: tuple[Annotation, ...]
+
+
+def is_coco(path: Path) -> bool:
+    text = path.read_bytes().replace(b"\0", b"")  # UTF-16 too
+    return b'"annotations"' in text and b'"images"' in text
+
+
+def read_coco(path: Path, hand_classes: str | None = None, strictly: bool = False) -> list[CocoImage]:
+    """An image whose hands have only boxes is left out, and all are if no class is a hand.
+
+    Read `strictly`, as the only labels there are, either is an error.
+    """
     try:
         stored = json.loads(path.read_bytes())
-        names = {each["id"]: each["name"].casefold() for each in stored["categories"]}
-        names = {number: name for number, name in names.items() if _HAND_NAME.search(name)}
+        names = {each["id"]: str(each["name"]) for each in stored["categories"]}
+        used = {names[each["category_id"]] for each in stored["annotations"]}
+        meanings = (
+            require_hands(used, hand_classes, path) if strictly else meanings_of(names.values(), hand_classes)
+        )
         # An export gives the person's own side, where a dataset gives it as pictured.
-        sides = get_args(Side)[:: -1 if stored.get("info", {}).get("mirrored") else 1]
+        is_mirrored = (stored.get("info") or {}).get("mirrored")
+        pictured = dict(zip(get_args(Side), get_args(Side)[:: -1 if is_mirrored else 1], strict=True))
         hands: dict[Any, list[Annotation]] = {image["id"]: [] for image in stored["images"]}
-        for note in (each for each in stored["annotations"] if each["category_id"] in names):
-            words = f"{names[note['category_id']]} {note.get('side')}"
-            side = next(
-                (side for word, side in zip(get_args(Side), sides, strict=True) if word in words), None
+        for note in (each for each in stored["annotations"] if names[each["category_id"]] in meanings):
+            side, is_arm = meanings[names[note["category_id"]]]
+            side = pictured.get(
+                side or str(note.get("side") or note.get("attributes", {}).get("side")).lower()
             )
+            keypoints = list(map(float, note.get("keypoints") or ()))
             hands[note["image_id"]].append(
-                Annotation(note.get("segmentation"), side, note.get("keypoints"), "track_id" in note)
+                Annotation(note.get("segmentation"), side, is_arm, keypoints, "track_id" in note)
             )
-        listed = {
-            PureWindowsPath(each["file_name"]).stem: tuple(hands[each["id"]])
+        images = [
+            CocoImage(each["id"], str(each["file_name"]), _size(each), tuple(hands[each["id"]]))
             for each in stored["images"]
-            if names
-        }
-        return {stem: own for stem, own in listed.items() if all(hand.segmentation for hand in own)}
+            if meanings or strictly
+        ]
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: not a COCO file of hands' masks ({error!r})") from None
+    outlined = [image for image in images if all(hand.segmentation for hand in image.hands)]
+    if strictly and len(outlined) < len(images) and not any(image.hands for image in outlined):
+        raise InputError(f"{path}: its hands have boxes, but no outlines: export it for segmentation")
+    return outlined
+
+
+def _size(image: dict[str, Any]) -> tuple[int, int] | None:
+    return (int(image["width"]), int(image["height"])) if image.get("width") else None
+
+
+def read_annotations(path: Path, hand_classes: str | None = None) -> dict[str, tuple[Annotation, ...]]:
+    """The hands of each image, by its stem, from a file that may not be there."""
+    images = read_coco(path, hand_classes) if path.is_file() else []
+    return {PureWindowsPath(each.file_name).stem: each.hands for each in images}
 
 
 def write_hands(
@@ -114,7 +158,7 @@ def write_hands(
 
     if hands is not None:
         number = add("images", file_name=f"{image.parent.name}/{image.name}", width=shape[1], height=shape[0])
-        for coded, side, keypoints, _ in map(Annotation.of, hands):
+        for coded, side, _, keypoints, *_ in map(Annotation.of, hands):
             name = f"{side} hand" if side else "hand"
             known = [each["id"] for each in stored["categories"] if each["name"] == name]
             add(

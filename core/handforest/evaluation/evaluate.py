@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from handforest.data.labels import LabelledHand, Part, is_hand
-from handforest.datasets.samples import Sample, held_by, list_samples
+from handforest.datasets.listing import list_samples
+from handforest.datasets.samples import Sample, held_by
 from handforest.evaluation.hand_scores import HandCounts, count_hands, gap_fill
 from handforest.evaluation.scores import boundary_f_score, confusion, f_score, part_accuracy
 from handforest.model.model import Model
@@ -112,15 +113,16 @@ def evaluate(
     datasets: StrPath | Sequence[StrPath],
     model: StrPath | Model | Segmenter | None = None,
     *,
+    hand_classes: str | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> list[Scores]:
     """Score `model`, by default the shipped one of each dataset's kind. `settings` are `Segmenter`'s."""
-    listed = list_datasets([datasets] if isinstance(datasets, str | os.PathLike) else datasets)
+    listed = list_datasets([datasets] if isinstance(datasets, str | os.PathLike) else datasets, hand_classes)
     return [score_set(dataset, segmenter_for(dataset, model, settings), progress) for dataset in listed]
 
 
-def list_datasets(folders: Sequence[StrPath]) -> list[Dataset]:
+def list_datasets(folders: Sequence[StrPath], hand_classes: str | None = None) -> list[Dataset]:
     """All are listed before any is scored, so that a wrong name fails at once."""
     paths = [Path(folder).absolute().parts for folder in folders]
 
@@ -130,7 +132,7 @@ def list_datasets(folders: Sequence[StrPath]) -> list[Dataset]:
         return "/".join(own[-length:])
 
     return [
-        Dataset(folder, name(path), list_samples(folder))
+        Dataset(folder, name(path), list_samples(folder, None, hand_classes))
         for folder, path in zip(map(Path, folders), paths, strict=True)
     ]
 

@@ -34,6 +34,7 @@ def sweep_settings(
     grid: Mapping[str, Sequence[Any]],
     model: StrPath | Model | Segmenter | None = None,
     *,
+    hand_classes: str | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> list[Trial]:
@@ -41,7 +42,7 @@ def sweep_settings(
     if unknown := set(grid) - set(LIVE_KEYS):
         raise InputError(f"cannot sweep {', '.join(sorted(unknown))}: the keys are {', '.join(LIVE_KEYS)}")
     plans = []
-    for dataset in list_datasets(datasets):
+    for dataset in list_datasets(datasets, hand_classes):
         base = segmenter_for(dataset, model, settings)
         plans += [(dataset, values, _varied(base, values)) for values in combinations(grid)]
     trials = []

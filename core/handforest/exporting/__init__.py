@@ -2,7 +2,7 @@
 
 from handforest.exporting.exporter import ExportError, export
 from handforest.exporting.formats import FORMATS
-from handforest.exporting.formats.label_video import read_label_video
 from handforest.exporting.recorder import Recorder
+from handforest.sources.label_video import read_label_video
 
 __all__ = ["FORMATS", "ExportError", "Recorder", "export", "read_label_video"]

@@ -6,10 +6,12 @@ from collections.abc import Container
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from handforest.errors import InputError
+from handforest.exporting.kept import KEPT, read_about
 from handforest.exporting.record import RECORD, Origin, Output, Record, measured, read_record
 
 WORK = ".unfinished"
@@ -50,7 +52,9 @@ class Destination:
                 raise InputError(f"{self.folder / name} is in the way; move it, or export to another folder")
         done = self._finished().outputs
         self._plan = {
-            name: output for name, output in wanted.items() if not self._is_whole(done.get(name), output)
+            name: output
+            for name, output in wanted.items()
+            if not (self._is_whole(done.get(name), output) and done[name].corrections == output.corrections)
         }
         if self._plan:
             shutil.rmtree(self.work / "tickets", ignore_errors=True)  # stops the workers of a killed export
@@ -60,13 +64,34 @@ class Destination:
                 Record(origin=self._origin, outputs=self._plan).write(self.work / PLAN)
         return tuple(self._plan)
 
+    def changes(self) -> set[tuple[int, int]] | None:
+        """The spans of frames in which the planned outputs differ from those here. `None` if all may."""
+        (origin, corrections, formats), done = read_about(self.folder), self._finished().outputs
+        spans = set()
+        for name, wanted in self._plan.items():
+            if not (
+                origin == self._origin.digest and name in formats and self._is_whole(done.get(name), wanted)
+            ):
+                return None
+            old, new = (
+                [each for each in output.corrections if each.changes_pixels]
+                for output in (done[name], wanted)
+            )
+            if [each.digest for each in old] != corrections:
+                return None
+            spans |= {each.frames for each in set(old) ^ set(new)}
+        return spans
+
     @property
     def loss(self) -> str | None:
         return self._finished().loss
 
-    def publish(self, loss: str | None) -> None:
+    def publish(self, loss: str | None, figures: dict[str, Any]) -> None:
         """Move the planned outputs into place, and the record after them."""
-        made = {name: measured(output, self.work, self._stems) for name, output in self._plan.items()}
+        made = {
+            name: measured(output, self.work, self._stems).model_copy(update={"figures": figures[name]})
+            for name, output in self._plan.items()
+        }
         record = Record(origin=self._origin, outputs=self._finished().outputs | made, loss=loss)
         record.write(self.work / RECORD)
         self._move_into_place()
@@ -106,6 +131,9 @@ class Destination:
             (self.folder / RECORD).unlink()
         for name in staged:
             (self.work / name).rename(self.folder / name)
+        if (self.work / KEPT).exists():
+            shutil.rmtree(self.folder / KEPT, ignore_errors=True)
+            (self.work / KEPT).rename(self.folder / KEPT)
         (self.work / PLAN).unlink(missing_ok=True)
         (self.work / RECORD).replace(self.folder / RECORD)
         self._clear_work()

@@ -11,6 +11,7 @@ from pathlib import Path
 from handforest.data.images import is_image, list_folder
 from handforest.errors import SourceError
 from handforest.exporting.destination import EARLIER
+from handforest.exporting.gathering import MARK
 from handforest.exporting.record import RECORD, read_record
 from handforest.sources import DEMOS, RECORDING_SUFFIXES, Spec, is_live, name_of
 from handforest.sources.depth_files import COLOUR_FOLDER, DEPTH_FOLDERS, holds_depth
@@ -54,6 +55,8 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
         record = read_record(folder / RECORD)
     except (SourceError, OSError):  # reported when its turn comes to be opened
         yield folder
+        return
+    if (folder / MARK).exists():
         return
     if record:
         results = {output.path for output in record.outputs.values()}

@@ -8,12 +8,15 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from handforest import sources
 from handforest.errors import InputError
+from handforest.review.corrections import Corrections
 from handforest.support.files import atomic
 from handforest.views import Style
+
+Classes = Literal["hand", "sides"]  # of COCO and YOLO
 
 
 class SourceChanged(InputError):
@@ -33,6 +36,14 @@ class Row:
     height: int = 0
     notes: dict[str, Any] = field(default_factory=dict)  # by format
     loss: str | None = None  # why the frame could not be read; then only `index` is set
+    hands: list[Any] = field(default_factory=list)  # a `Glimpse` of each
+    names: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # the id and side of each, once they are tracked
+
+    def named(self, notes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A note for each hand, with its id and side."""
+        return [note | name for note, name in zip(notes, self.names, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,11 @@ class ExportJob:
     fps: float  # of the exported frames
     piece_length: int  # frames
     size: tuple[int, int]  # (width, height) of the first frame, and so of each video
-    mirrored: bool = False  # as in `Settings`
+    mirrored: bool  # as in `Settings`
+    classes: Classes
+    corrections: Corrections
+    labels: tuple[str, list[str]]  # digests of all that decides the pixels: the origin, and some corrections
+    reused: frozenset[int] = frozenset()  # pieces that are taken from the results that are already there
 
     def open(self) -> sources.Source:
         return sources.open(self.spec, threads=1, **self.options)
@@ -73,4 +88,10 @@ class ExportJob:
 
     def rows(self) -> Iterator[Row]:
         for piece in self.pieces:
-            yield from (Row(**row) for row in json.loads(self.piece_path(piece).read_bytes()))
+            yield from self.rows_of(piece)
+
+    def rows_of(self, piece: int) -> list[Row]:
+        return [Row(**row) for row in json.loads(self.piece_path(piece).read_bytes())]
+
+    def is_reused(self, row: Row) -> bool:
+        return self.frames.index(row.index) // self.piece_length in self.reused

@@ -17,13 +17,17 @@ from handforest.errors import InputError, SourceError
 from handforest.exporting.destination import WORK, is_free_for
 from handforest.exporting.formats import FORMATS
 from handforest.exporting.formats.base import numbered_name
+from handforest.exporting.gathering import DATASET, SUMMARY
 from handforest.exporting.inputs import Input
-from handforest.exporting.job import ExportJob
-from handforest.exporting.record import Origin, Output
+from handforest.exporting.job import Classes, ExportJob
+from handforest.exporting.record import Correction, Origin, Output
+from handforest.labelling.folders import Labelled
 from handforest.model.model import Model
 from handforest.model.registry import default_model
 from handforest.pipeline.segmenter import Segmenter
+from handforest.review.corrections import Corrections, stored_corrections
 from handforest.support.fingerprints import digest_of, fingerprint, stamp
+from handforest.support.progress import Progress
 from handforest.support.schema import Schema
 from handforest.views import Style, picture
 
@@ -66,6 +70,14 @@ class Request:
     style: Style
     span: Span
     options: dict[str, Any]  # for `sources.open`
+    classes: Classes
+    corrected: bool  # whether the user's corrections are honoured
+    dataset: bool
+
+    @property
+    def reserved(self) -> list[str]:
+        """Names in `out` that no source's folder may have."""
+        return [SUMMARY] * ("summary" in self.formats) + [DATASET] * self.dataset
 
 
 @dataclass(frozen=True)
@@ -77,9 +89,10 @@ class Plan:
     damage: str | None
     files: Sequence[Path]  # of the source
     stems: set[str]  # of the files in outputs that are folders
+    home: Path  # of the source's review
 
 
-def plan(item: Input, request: Request) -> Plan:
+def plan(item: Input, request: Request, progress: Progress) -> Plan:
     if sources.is_live(item.spec):
         raise SourceError(
             "no such file or folder (for a camera or a stream, use `handforest live` or the window)"
@@ -99,6 +112,11 @@ def plan(item: Input, request: Request) -> Plan:
         first = next(readable)
         segmenter.frame(first)  # refuses a model of the wrong kind
         segmenter.check_reach(chain([first], readable))
+        labelled = Labelled(item.spec, options, source, first, segmenter.model.kind)
+        corrections = (
+            stored_corrections(labelled, segmenter, progress) if request.corrected else Corrections()
+        )
+    noted = _noted(corrections, frames)
     settings = segmenter.settings
     # Depth is colour-mapped over the working range, unless the style has its own.
     style = Style.check(
@@ -114,7 +132,7 @@ def plan(item: Input, request: Request) -> Plan:
         settings=settings,
         frames=(frames.start, frames.stop, frames.step),
     )
-    folders = (request.out / name for name in item.names)
+    folders = (request.out / name for name in item.names if name not in request.reserved)
     folder = next((folder for folder in folders if is_free_for(folder, origin)), None)
     if folder is None:
         raise InputError(f"every name for its results is taken in {request.out}")
@@ -133,15 +151,41 @@ def plan(item: Input, request: Request) -> Plan:
         piece_length=_piece_length(len(frames)) if source.sequence else STILLS_PIECE,
         size=(width, height),
         mirrored=settings.mirrored,
+        classes=request.classes,
+        corrections=corrections,
+        labels=(origin.digest, [each.digest for each in noted if each.changes_pixels]),
     )
     kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
     outputs = {
-        name: Output(path=kind.output, style=_drawn_as(style, kind.style_keys))
+        name: Output(
+            path=kind.output,
+            style=_drawn_as(style, kind.style_keys)
+            | ({"classes": "sides"} if kind.has_classes and request.classes == "sides" else {}),
+            corrections=tuple(
+                each for each in noted if each.changes_pixels or kind.shows_ids(style, request.classes)
+            ),
+        )
         for name, kind in kinds.items()
     }
     stems = {source.names[index] if source.names else numbered_name(index) for index in frames}
     stems.update(*(kind.other_stems for kind in FORMATS.values()))
-    return Plan(job, segmenter, origin, outputs, source.damage, source.files, stems)
+    return Plan(job, segmenter, origin, outputs, source.damage, source.files, stems, labelled.home)
+
+
+def _noted(corrections: Corrections, frames: range) -> list[Correction]:
+    """Those that reach these frames. A split anywhere takes an id, so it counts too."""
+    noted = [
+        *(
+            Correction(kind="paint", frames=each.span, digest=each.digest, painted=each.index)
+            for each in corrections.painted
+        ),
+        *(Correction(kind=each.kind, frames=each.span, digest=each.digest) for each in corrections.edits),
+    ]
+    return [
+        each
+        for each in noted
+        if each.kind == "split" or (each.frames[0] <= frames[-1] and frames[0] <= each.frames[1])
+    ]
 
 
 def _drawn_as(style: Style, keys: tuple[str, ...]) -> dict[str, Any]:

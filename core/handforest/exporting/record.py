@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from handforest.data.settings import Settings
+from handforest.datasets.exports import RECORD as RECORD
 from handforest.errors import InputError
 from handforest.support.files import atomic
 from handforest.support.fingerprints import digest_of
 from handforest.support.schema import Schema
-
-RECORD = "record.json"
 
 
 class Origin(Schema):
@@ -28,8 +27,24 @@ class Origin(Schema):
 
     def same_as(self, other: "Origin") -> bool:
         """Whether both give the same labels. A source or a model may have moved."""
-        names = {"source", "model"}
-        return self.model_dump(exclude=names) == other.model_dump(exclude=names)
+        return self.digest == other.digest
+
+    @property
+    def digest(self) -> str:
+        return digest_of(
+            [json.dumps(self.model_dump(mode="json", exclude={"source", "model"}), sort_keys=True)]
+        )
+
+
+class Correction(Schema):
+    kind: Literal["paint", "delete", "side", "split", "join"]
+    frames: tuple[int, int]  # the first and last that it reaches
+    digest: str
+    painted: int | None = None  # the frame that it is carried from
+
+    @property
+    def changes_pixels(self) -> bool:
+        return self.kind in ("paint", "delete")
 
 
 class Output(Schema):
@@ -37,10 +52,12 @@ class Output(Schema):
     style: dict[str, Any]  # how it was drawn
     extent: int = 0  # the bytes in a file, or the files in a folder
     listing: str = ""  # a digest of which files a folder has, and which are empty; version 1 has none
+    corrections: tuple[Correction, ...] = ()  # the user's, that it honours
+    figures: list[dict[str, Any]] | None = None  # what it adds to a table of the whole job
 
 
 class Record(Schema):
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     origin: Origin
     outputs: dict[str, Output]  # by format
     loss: str | None = None  # what could not be read

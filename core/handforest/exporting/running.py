@@ -9,6 +9,7 @@ from typing import Any
 from handforest.exporting.destination import Destination
 from handforest.exporting.job import SourceChanged
 from handforest.exporting.planning import Plan
+from handforest.exporting.reopening import point_to
 from handforest.exporting.tasks import SegmenterHandle, Ticket, join_pieces, write_pieces
 from handforest.support.fingerprints import fingerprint
 
@@ -34,6 +35,12 @@ class Run:
         self._job = job = replace(self._job, formats=formats)
         if not formats:
             return
+        if (changed := self._destination.changes()) is not None:
+            spans = ((piece, job.frames_of(piece)) for piece in job.pieces)
+            reused = (
+                n for n, own in spans if all(last < own[0] or own[-1] < first for first, last in changed)
+            )
+            self._job = job = replace(job, reused=frozenset(reused))
         pieces = [piece for piece in job.pieces if not job.is_done(piece)]
         n_tasks = min(_count_tasks(len(pieces), n_workers, alone), len(pieces))
         for task in range(n_tasks):
@@ -50,7 +57,8 @@ class Run:
             if self._joining:
                 if fingerprint(self._plan.files) != self._plan.origin.fingerprint:
                     raise SourceChanged
-                self._destination.publish(self._describe_loss(*outcome))
+                self._destination.publish(self._describe_loss(*outcome[:2]), outcome[2])
+                point_to(self._plan.home, self.folder)
                 return True
         if not self.tasks and self._job.formats:
             self._joining = True

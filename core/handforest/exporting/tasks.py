@@ -3,15 +3,18 @@
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, nullcontext, suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from handforest.errors import Cancelled, ModelError, SourceError
 from handforest.exporting.formats import FORMATS
-from handforest.exporting.formats.base import Notes, frame_name
+from handforest.exporting.formats.base import frame_name
 from handforest.exporting.job import ExportJob, Row, SourceChanged
+from handforest.exporting.kept import KeptRows, keep
+from handforest.exporting.tracking import glimpses, named, track
 from handforest.model.store import shipped_folder
 from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import atomic
@@ -77,7 +80,7 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
     """Label and write those of `pieces` that are not yet done."""
     ticket.stamp(0)
     n_done = 0
-    with job.open() as source:
+    with job.open() as source, KeptRows(job.work.parent) as kept:
         replay = handle.get().replay(source)
         stamps = [stamp(file) for file in source.files]
         if digest_of(stamps) != job.state:
@@ -85,6 +88,14 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
         for piece in pieces:
             if job.is_done(piece):  # by a worker that was lost after it
                 n_done += len(job.frames_of(piece))
+                continue
+            if piece in job.reused:
+                rows = kept.read(piece)
+                for row, name in product(rows, job.formats):
+                    if not row.loss:
+                        FORMATS[name].suited_to(job.sequence).reuse(job, row)
+                job.write_rows(piece, rows)
+                ticket.stamp(n_done := n_done + len(rows))
                 continue
             rows = []
             with ExitStack() as stack:
@@ -98,11 +109,11 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
                     except SourceError as error:
                         rows.append(Row(index, loss=str(error)))
                     else:
+                        result, gone = job.corrections.apply(frame, result)
                         notes = {name: write(frame, result) for name, write in writers.items()}
                         file = source.files[index].name if job.has_image_files else source.name
-                        rows.append(
-                            Row(index, frame.time, frame_name(frame), file, *result.shape[::-1], notes)
-                        )
+                        about = frame.time, frame_name(frame), file, *result.shape[::-1]
+                        rows.append(Row(index, *about, notes, hands=glimpses(result.hands, gone)))
                     n_done += 1
                     ticket.stamp(n_done)
             # A piece that is kept for a later run must be of the source as it was planned.
@@ -112,23 +123,31 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
             job.write_rows(piece, rows)
 
 
-def join_pieces(job: ExportJob, ticket: Ticket) -> tuple[int, str | None]:
-    """Finish every output in the work folder. Return how many frames were lost, and why the first was."""
-    losses = (row.loss for row in job.rows() if row.loss)
-    first_loss = next(losses, None)
-    n_lost = sum(1 for _ in losses) + bool(first_loss)
-    if n_lost == len(job.frames):
-        raise SourceError(first_loss)
+def join_pieces(job: ExportJob, ticket: Ticket) -> tuple[int, str | None, dict[str, Any]]:
+    """Finish every output in the work folder.
 
-    def notes(name: str) -> Notes:
+    Return how many frames were lost, why the first was, and each format's figures.
+    """
+    losses: dict[int, str] = {}
+
+    def rows() -> Iterator[Row]:
         for row in job.rows():
             ticket.stamp(0)
-            if not row.loss:
-                yield row, row.notes[name]
+            if row.loss:
+                losses[row.index] = row.loss
+            else:
+                yield row
 
+    tracks, figures = track(job, rows()), {}
+    first_loss = next(iter(losses.values()), None)
+    if len(losses) == len(job.frames):
+        raise SourceError(first_loss)
     for name in job.formats:
         kind = FORMATS[name].suited_to(job.sequence)
         output = job.work / kind.output
         with nullcontext(output) if output.is_dir() else atomic(output) as path:
-            kind.join(job, notes(name), path)
-    return n_lost, first_loss
+            figures[name] = kind.join(
+                job, ((row, row.notes[name]) for row in named(job, tracks, rows())), path
+            )
+    keep(job, tracks, [name for name, kind in FORMATS.items() if kind.is_bulky])
+    return len(losses), first_loss, figures

@@ -3,12 +3,17 @@
 import cv2
 import numpy as np
 
-from handforest.data.labels import PALETTE, Part
+from handforest.data.labels import PALETTE, PARTS, Part
+from handforest.drawing.hands import SIDE_COLOURS
+from handforest.labelling.marks import mark_of
 
 LABEL_OPACITY = 0.7
 PREDICTION_OPACITY = 0.25
 LABEL_COLOURS = PALETTE.copy()
 LABEL_COLOURS[Part.BACKGROUND] = (60, 40, 150)  # black would not show on a dark scene
+for _side in ("left", "right"):
+    LABEL_COLOURS[mark_of(Part.HAND, _side)] = SIDE_COLOURS[_side]
+    LABEL_COLOURS[[mark_of(part, _side) for part in PARTS]] = PALETTE[list(PARTS)]
 
 
 def draw_labels(picture: np.ndarray, labels: np.ndarray, prediction: np.ndarray | None = None) -> np.ndarray:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from handforest.data.labels import PARTS, Part, is_hand
+from handforest.data.labels import PARTS, Part, Side, is_hand
 from handforest.errors import InputError
+from handforest.labelling.marks import mark_of, parts_in
 
 Point = tuple[float, float]  # x and y in pixels; the top-left pixel covers 0 to 1
 Area = tuple[slice, slice]  # rows and columns
-
-MAX_UNDO = 200
 
 
 class _Change(NamedTuple):
@@ -30,7 +29,8 @@ class Sheet:
         if labels is not None and labels.shape != prediction.shape:
             raise InputError(f"labels of shape {labels.shape} do not fit a frame of shape {prediction.shape}")
         self.prediction = prediction  # (H, W) uint8 parts
-        self.labels = np.full_like(prediction, Part.UNKNOWN) if labels is None else labels.copy()
+        self.labels = np.full_like(prediction, Part.UNKNOWN) if labels is None else labels.copy()  # marks
+        self.side: Side | None = None  # of the hand that is painted
         self._committed = self.labels.copy()
         self._undo: list[_Change] = []
         self._redo: list[_Change] = []
@@ -39,17 +39,9 @@ class Sheet:
     def known(self) -> np.ndarray:
         return self.labels != int(Part.UNKNOWN)
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._undo)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._redo)
-
     def corrected(self, area: Area = np.s_[:, :]) -> np.ndarray:
         """The prediction with the labels on top."""
-        labels = self.labels[area]
+        labels = parts_in(self.labels[area])
         return np.where(labels == int(Part.UNKNOWN), self.prediction[area], labels)
 
     def stroke(self, start: Point, end: Point, width: float, part: Part, clip: bool = False) -> Area:
@@ -80,7 +72,6 @@ class Sheet:
         if width:
             area = np.s_[y : y + height, x : x + width]
             self._undo.append(self._apply(_Change(area, self.labels[area])))
-            del self._undo[:-MAX_UNDO]
             self._redo.clear()
         return width > 0
 
@@ -111,4 +102,4 @@ class Sheet:
         inside = shape > 0
         if clip and part in PARTS:  # Section 5.3: a rough stroke AND the hand mask gives a precise part
             inside &= is_hand(self.corrected(area))
-        self.labels[area][inside] = part
+        self.labels[area][inside] = mark_of(part, self.side)

@@ -9,13 +9,15 @@ import numpy as np
 from PIL import Image
 
 from handforest.data.frames import Depth, Frame, Kind
-from handforest.data.images import list_images
+from handforest.data.images import list_images, open_image
 from handforest.data.labels import LabelledHand, write_labels
 from handforest.datasets.coco import COCO_FILE, read_annotations, write_hands
 from handforest.datasets.samples import Sample
 from handforest.errors import InputError
+from handforest.labelling.marks import parts_in, sides_in, with_sides
 from handforest.sources.depth_files import COLOUR_FOLDER, is_depth, write_depth
 from handforest.support.files import atomic
+from handforest.support.png import encode_png
 
 _OWN_NAME = re.compile(r".+-[0-9a-f]{8}\.png")  # as `name_of` makes them
 
@@ -24,6 +26,7 @@ class LabelStore:
     """A folder of `images/NAME.png` and `labels/NAME.png`, with `camera.yaml` if the images are depth.
 
     Depth keeps its aligned colour in `colour/NAME.png`, and `coco.json` holds hands that are labelled apart.
+    Where strokes were given a side, `sides/NAME.png` is 1 for left and 2 for right.
 
     Each file is replaced whole, and a frame's labels are written last and deleted first. So whenever
     the program stops, every frame that has labels is complete.
@@ -64,8 +67,19 @@ class LabelStore:
             colour if colour.exists() else None,
         ).read()
 
+    def read_marks(self, name: str) -> tuple[Frame, np.ndarray]:
+        """As `read`, with the sides."""
+        (frame, labels), path = self.read(name), self._sides_path(name)
+        if not path.exists():
+            return frame, labels
+        with open_image(path) as image:
+            sides = np.asarray(image)
+        if sides.shape != labels.shape or sides.dtype != np.uint8:
+            raise InputError(f"{path} is not a grey image of the size of its labels")
+        return frame, with_sides(labels, sides)
+
     def save(
-        self, name: str, frame: Frame, labels: np.ndarray, hands: Sequence[LabelledHand] | None = None
+        self, name: str, frame: Frame, marks: np.ndarray, hands: Sequence[LabelledHand] | None = None
     ) -> None:
         """Without `hands`, any that the frame has stay."""
         image, path = self._image_of(frame), self._image_path(name)
@@ -79,12 +93,16 @@ class LabelStore:
             _write_colour(path, image)
         if hands is not None:
             write_hands(self.folder / COCO_FILE, path, frame.shape, hands)
-        write_labels(self._labels_path(name), labels)
+        if (sides := sides_in(marks)).any() or self._sides_path(name).exists():
+            with atomic(self._sides_path(name)) as partial:
+                partial.write_bytes(encode_png(sides))
+        write_labels(self._labels_path(name), parts_in(marks))
 
     def delete(self, name: str) -> None:
         """Remove the labels. The frame goes too, if this store wrote it and not somebody else."""
         path = self._image_path(name)
-        self._labels_path(name).unlink(missing_ok=True)
+        for each in (self._labels_path(name), self._sides_path(name)):
+            each.unlink(missing_ok=True)
         if _OWN_NAME.fullmatch(path.name):
             if name in read_annotations(self.folder / COCO_FILE):
                 write_hands(self.folder / COCO_FILE, path, (0, 0), None)
@@ -108,6 +126,9 @@ class LabelStore:
 
     def _colour_path(self, name: str) -> Path:
         return self.folder / COLOUR_FOLDER / f"{name}.png"
+
+    def _sides_path(self, name: str) -> Path:
+        return self.folder / "sides" / f"{name}.png"
 
     def _labels_path(self, name: str) -> Path:
         return self.folder / "labels" / f"{name}.png"

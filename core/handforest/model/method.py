@@ -83,7 +83,7 @@ class Method(ABC):
         """The keys of its recipes, and its trainer. Import them here, so that segmenting loads neither."""
 
     @abstractmethod
-    def teach(self, model: "Model", samples: Sequence["Sample"], progress: Progress) -> "Model":
+    def teach(self, model: "Model", samples: Sequence["Sample"], seed: int, progress: Progress) -> "Model":
         """`model`, whose method this is, adapted to a few frames."""
 
     @abstractmethod

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from handforest.data.labels import Side
-from handforest.results.hand import Hand, Point, side_of
+from handforest.results.hand import GIVEN, Hand, Point, side_of
 
 _GAP_SECONDS = 1.0  # for which a hand may vanish and keep its id...
 _GAP_FRAMES = 3  # ...or this many frames, when they are far apart
@@ -32,7 +32,7 @@ class _Track:
 
     def cost(self, hand: Hand, time: float) -> float:
         """Below 1 if this could be the same hand; lower if it is nearer, and of like size and side."""
-        place, size = _place_of(hand)
+        place, size = hand.place
         elapsed = time - self.time
         ahead = min(max(elapsed, 0), _COASTING)
         expected = [start + speed * ahead for start, speed in zip(self.place, self.velocity, strict=True)]
@@ -44,7 +44,7 @@ class _Track:
         return cost + 0.3 * abs(math.log(size / self.size)) + 0.1 * (self.n_missed > 0)
 
     def take(self, hand: Hand, time: float) -> Hand:
-        place, self.size = _place_of(hand)
+        place, self.size = hand.place
         x, y = (
             (new - old) / (time - self.time) if time > self.time else 0
             for new, old in zip(place, self.place, strict=True)
@@ -57,6 +57,8 @@ class _Track:
             self.votes = _clipped(self.votes + (lean if abs(lean) > 0.5 else 0), _MOST_VOTES)
             needed = _OVERTURNING if self.side else 1 if abs(lean) >= 1 else 3
             self.side = side_of(self.votes / needed) or self.side
+            if abs(hand.sighting.lean) >= GIVEN:
+                self.side, self.votes = hand.side, math.copysign(_MOST_VOTES, lean)
         return replace(hand, id=self.id, side=self.side)
 
 
@@ -90,14 +92,16 @@ class Tracker:
         self._tracks = [*tracks, *waiting.values()][:_MAX_TRACKS]
         return tuple(track.take(hand, time) for track, hand in zip(tracks, hands, strict=True))
 
+    def resume(self, next_id: int, hands: Sequence[Hand], time: float) -> None:
+        """Go on from a frame whose hands have their ids and sides."""
+        self._next_id, votes = int(next_id), {"left": -_MOST_VOTES, "right": _MOST_VOTES, None: 0}
+        self._tracks = [
+            _Track(hand.id or 0, *hand.place, time, votes=votes[hand.side], side=hand.side) for hand in hands
+        ]
+
     def _begin(self, hand: Hand, time: float) -> _Track:
         self._next_id += 1
-        return _Track(self._next_id - 1, *_place_of(hand), time)
-
-
-def _place_of(hand: Hand) -> tuple[Point, float]:
-    """Its palm and size if they are known, since a forearm comes and goes."""
-    return (hand.sighting.palm, hand.sighting.size) if hand.sighting else (hand.centre, math.sqrt(hand.area))
+        return _Track(self._next_id - 1, *hand.place, time)
 
 
 def _clipped(value: float, most: float) -> float:

@@ -11,6 +11,7 @@ from handforest.data.labels import FINGERTIPS, WRIST, Side
 from handforest.support.later import Later
 
 Point = tuple[float, float]  # x and y, in pixels
+GIVEN = 1e6  # the lean of a hand whose side the user gave
 
 
 class Sighting(NamedTuple):
@@ -64,6 +65,11 @@ class Hand:
         mask = np.zeros(self.silhouette.shape, bool)
         mask[self.box.slices] = self.pixels
         return mask
+
+    @property
+    def place(self) -> tuple[Point, float]:
+        """Its palm and size if they are known, since a forearm comes and goes."""
+        return (self.sighting.palm, self.sighting.size) if self.sighting else (self.centre, self.area**0.5)
 
     @property
     def landmarks(self) -> np.ndarray | None:

@@ -129,7 +129,7 @@ class Segmentation:
         pieces = Pieces(mask)
         least = _LEAST_OF_LARGEST * pieces.areas.max(initial=0) * (len(layers) == 1)
         least = max(least, _LEAST_AREA, 0 if sighting else _LEAST_OF_FRAME * self.shape[0] * self.shape[1])
-        kept = pieces.areas >= least
+        kept = pieces.areas >= least * (not layers[0].tile.is_exact)
         for layer in layers * (not kept.all()):
             pieces.erase(~kept, layer.levels, layer.box.x - box.x, layer.box.y - box.y)
         numbers = np.arange(len(kept))
@@ -141,9 +141,8 @@ class Segmentation:
             )
             place = own.moved(box.x, box.y), (x + box.x, y + box.y)
             seen = self._unmirrored(sighting)
-            survey = self.depth and Surveyor(
-                self.depth, place[0], pixels, layers, seen.size if seen else area**0.5
-            )
+            size = seen.size if seen else area**0.5
+            survey = Surveyor(self.depth, place[0], pixels, layers, size) if self.depth else None
             side = seen and side_of(seen.lean)
             yield Hand(*place, area, None, side, score, seen, Silhouette(pixels, self.shape), survey)
 

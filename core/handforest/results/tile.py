@@ -24,6 +24,7 @@ class Tile:
     sighting: Sighting | None = None  # if the tile is of one hand. Else each piece of it is a hand
     rgb: np.ndarray | None = None  # its own copy of the frame's pixels in the box, if the model reads colour
     earlier: tuple["Tile", ...] = ()  # those that it was steadied with
+    is_exact: bool = False  # whether the user painted it, so that no piece is a speck
 
 
 class Layer(NamedTuple):
@@ -46,7 +47,7 @@ class Layer(NamedTuple):
         )
         edges.snap(rgb, cv2.resize(rgb, soft.shape[::-1]), soft, places, bounds, levels)
         if allowed is not None:
-            levels &= allowed
+            cv2.bitwise_and(levels, allowed, levels)
         return cls(replace(tile, rgb=None, earlier=()), levels, rgb)
 
     @property

@@ -10,6 +10,10 @@ _NUMERIC_HOST = re.compile(r"(\[.*\]|\d+(\.\d+){3})(:\d+)?")
 _LACKS_SCHEME = re.compile(r"[^\s/\\:]{2,}:\S*[@/?]|[\w@-]+(\.[\w-]+)+/|(rtsp|rtmp|http)s?/|.*\?.*=", re.I)
 
 
+def is_address(spec: object) -> bool:
+    return isinstance(spec, str) and "://" in spec
+
+
 def looks_like_address(text: str) -> bool:
     """Whether `text` is a URL, or was meant as one and names nothing on the disk."""
     top = re.split(r"[/\\]", text)[0]

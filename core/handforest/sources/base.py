@@ -46,6 +46,11 @@ class Source(ABC):
         """What each of its frames holds."""
         return frozenset({"colour", "depth"} if self.has_both else {self.kind})
 
+    @property
+    def own_files(self) -> Sequence[Path]:
+        """The `files` by which its labels know it."""
+        return self.files
+
     def read(self) -> Frame | None:
         """The next frame, or None at the end or once closed.
 

@@ -1,5 +1,6 @@
 """One depth image, or a folder of them, with any aligned colour."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from handforest.data.frames import Frame
@@ -44,6 +45,10 @@ class DepthFolder(Numbered):
         self.files = [*self._images, *filter(None, [camera_file(self._images[0]), *self._colours])]
         self.sequence = sequence
         self.length = len(self._images)
+
+    @property
+    def own_files(self) -> Sequence[Path]:
+        return self.files[: len(self.files) - sum(map(bool, self._colours))]
 
     def _frame(self, index: int) -> Frame:
         depth = read_depth(self._images[index], self._camera)

@@ -144,6 +144,7 @@ class RealSenseCamera(Source):
             depth = profile.get_stream(rs.stream.depth)
             colour = next(filter(is_colour, profile.get_streams()), None)
             self._convert = Converter(profile.get_device(), depth, colour)
+            self.has_both = colour is not None
             if recording:  # under a name of its own, so that an older file lasts until this one is whole
                 self._unfinished = recording.with_suffix(f".unfinished-{time.time_ns():x}.db3")
                 config.enable_record_to_file(str(self._unfinished))

@@ -42,6 +42,7 @@ class RealSenseFile(Numbered):
             self._convert = Converter(device, depth, colour)
             self._depths = _Track(path, rs.stream.depth)
             self._colours = _Track(path, rs.stream.color) if colour else None
+            self.has_both = bool(self._colours and len(self._colours.times))
         self.fps = float(depth.fps()) or self.fps
         self.length = len(self._depths.times)
         if not self.length:

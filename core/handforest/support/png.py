@@ -2,6 +2,7 @@
 
 import struct
 
+import cv2
 import numpy as np
 from zlib_ng import zlib_ng
 
@@ -27,6 +28,11 @@ def encode_png(pixels: np.ndarray, palette: np.ndarray | None = None) -> bytes:
         + _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
         + _chunk(b"IEND", b"")
     )
+
+
+def decode_png(png: bytes) -> np.ndarray:
+    """One that `encode_png` made of grey pixels."""
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE))
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

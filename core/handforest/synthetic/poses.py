@@ -29,6 +29,7 @@ def grasp(rng: np.random.Generator) -> Pose:
     """Fingers curved round something, with the thumb opposite them."""
     curls = rng.uniform((0, 10, 5), (55, 55, 35)) + rng.normal(0, 5, (5, 3))
     curls[0] = rng.uniform((25, -8, -5), (78, 22, 32))
+    curls[1:, 0] *= rng.choice((0.3, 1))  # round something wide, the fingers bend at their middles
     return Pose(curls, rng.uniform((-0.2, *[0.2] * 4), 1) * 0.4 + 0.6 * rng.uniform(0.2, 1))
 
 

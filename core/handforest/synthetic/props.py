@@ -50,11 +50,16 @@ def held_thing(tips: np.ndarray, wrist: np.ndarray, rng: np.random.Generator) ->
     grip, centre = fingers - tips[0], (fingers + tips[0]) / 2
     radius = max(np.linalg.norm(grip) / 2 - 0.007, 0.006)
     away, across = unit(centre - wrist), cross(grip, unit(centre - wrist))
-    match rng.choice(["around", "from above", "by its end", "tool"], p=[0.33, 0.3, 0.27, 0.1]):
-        case "around":  # as a bottle is held
-            height, axis = rng.uniform(0.06, 0.24), across * rng.choice((-1, 1))
-            start = centre - 0.3 * radius * away - unit(axis) * height * rng.uniform(0.3, 0.7)
-            return thing(radius, height, rng).moved(aim(axis, cross(grip, axis)), start)
+    match rng.choice(["around", "from above", "by its end", "tool"], p=[0.45, 0.25, 0.22, 0.08]):
+        case "around":  # as a bottle or a tin is held
+            height, axis = 0.025 + 0.22 * rng.random() ** 2, across * rng.choice((-1, 1))
+            start = (
+                centre - rng.uniform(-0.3, 0.4) * radius * away - unit(axis) * height * rng.uniform(0.2, 0.8)
+            )
+            tin = tube((0, 0, 0), (0, height, 0), (radius,) * 4, random_colour(rng))
+            return (tin if rng.random() < 0.4 else thing(radius, height, rng)).moved(
+                aim(axis, cross(grip, axis)), start
+            )
         case "from above":  # as a can is lifted
             height = 0.025 + 0.13 * rng.random() ** 1.5
             return thing(radius, height, rng).moved(aim(-away, across), centre + (height - 0.02) * away)
@@ -64,8 +69,8 @@ def held_thing(tips: np.ndarray, wrist: np.ndarray, rng: np.random.Generator) ->
             carton = box((2 * radius, length, width), middle, random_colour(rng))
             return carton.moved(aim(cross(across, grip), across) @ turn(X, rng.normal(0, 30)), centre)
     along = unit(away + rng.normal(0, 0.8, 3))
-    ends = centre + np.outer((-rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.2)), along)
-    return tube(*ends, (min(radius, rng.uniform(0.004, 0.018)),) * 4, random_colour(rng))
+    start, end = centre + np.outer((-rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.2)), along)
+    return tube(start, end, (min(radius, rng.uniform(0.004, 0.018)),) * 4, random_colour(rng))
 
 
 def clutter(centre: np.ndarray, spread: ArrayLike, count: int, rng: np.random.Generator) -> list[Mesh]:
@@ -76,7 +81,8 @@ def clutter(centre: np.ndarray, spread: ArrayLike, count: int, rng: np.random.Ge
         x, z = rng.uniform(-1, 1, 2) * np.asarray(spread)
         lying = rng.random() < 0.25
         rotation = turn(Y, rng.uniform(0, 360)) @ turn(X, 90 * lying)
-        meshes.append(thing(radius, height, rng).moved(rotation, centre + np.array([x, radius * lying, z])))
+        pieces = heap(rng) if rng.random() < 0.1 else [thing(radius, height, rng)]
+        meshes += [mesh.moved(rotation, centre + np.array([x, radius * lying, z])) for mesh in pieces]
     return meshes
 
 
@@ -110,7 +116,7 @@ def chair(rng: np.random.Generator) -> list[Mesh]:
 def oddment(rng: np.random.Generator) -> list[Mesh]:
     """Something near the origin that could be taken for a limb: rods, a lamp, a bag, a plant."""
     colour = random_colour(rng)
-    match rng.integers(7):
+    match rng.integers(9):
         case 0:
             ends = rng.normal(0, 0.25, (rng.integers(1, 5), 3))
             return [tube((0, 0, 0), end, (rng.uniform(0.004, 0.03),) * 5, colour) for end in ends]
@@ -123,15 +129,34 @@ def oddment(rng: np.random.Generator) -> list[Mesh]:
             return machine(rng)
         case 5:
             return star_base(rng)
+        case 6 | 7:
+            return heap(rng)
     return plant(rng.uniform(0.15, 0.4), colour, rng)
+
+
+def heap(rng: np.random.Generator) -> list[Mesh]:
+    """A lump with knobs and stumps, or a tangle: clothes, a shoe, a toy, tools or cables."""
+    colour, size = random_colour(rng), rng.uniform((0.025, 0.02, 0.05), (0.08, 0.06, 0.2))
+    meshes = [ellipsoid(size, (0, 0, 0), colour).crumpled(rng.uniform(0, 0.015), 0.08, rng)] * (
+        rng.random() < 0.75
+    )
+    for _ in range(rng.integers(2, 10)):
+        start = size * rng.uniform(-1, 1, 3)
+        end, radius = start + rng.normal(0, rng.choice((0.02, 0.05)), 3), rng.uniform(0.005, 0.022)
+        meshes += [
+            tube(start, end, (radius,) * 3, colour),
+            ellipsoid(radius * rng.uniform(1, 1.8), end, colour),
+        ]
+    return meshes
 
 
 def machine(rng: np.random.Generator) -> list[Mesh]:
     """A jointed arm with a hand-sized end: a lamp, a tap, a clamp, a tool or a toy."""
     colour, joint, along, meshes = random_colour(rng), np.zeros(3), unit(rng.normal(size=3)), []
     for _ in range(rng.integers(1, 4)):
-        end, radii = joint + along * rng.uniform(0.1, 0.4), np.linspace(*rng.uniform(0.01, 0.055, 2), 5)
-        meshes.append(tube(joint, end, radii, colour))
+        end, (first, last) = joint + along * rng.uniform(0.1, 0.4), rng.uniform(0.01, 0.055, 2)
+        turned = np.repeat(rng.uniform(0.6, 1.3, 5), 2) if rng.random() < 0.5 else 1  # as a table's leg is
+        meshes.append(tube(joint, end, np.linspace(first, last, 10) * turned, colour))
         joint, along = end, unit(along + rng.normal(0, 0.7, 3))
     for _ in range(rng.integers(1, 5)):
         head = thing(0.01 + 0.05 * rng.random() ** 1.5, rng.uniform(0.03, 0.14), rng)

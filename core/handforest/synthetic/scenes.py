@@ -41,7 +41,7 @@ def marked_depth(
     rng = np.random.default_rng(seed)
     scene, sensor = random_scene(rng, focal), DepthSensor.random(rng)
     sensor = replace(sensor, range=max(sensor.range, 2.2 * scene.distance))
-    return sensor.capture(Canvas.blank(scene.camera, size).draw(scene.meshes), rng)
+    return sensor.capture_marks(Canvas.blank(scene.camera, size).draw(scene.meshes), rng)
 
 
 def colour_example(
@@ -163,7 +163,9 @@ def _floor(middle: np.ndarray, rng: np.random.Generator) -> list[Mesh]:
         np.array([middle[0], _FLOOR + 0.05, middle[2]]), (0.6, 0.6), int(rng.integers(6)), rng
     )
     for _ in range(rng.integers(1, 5)):
-        build = (props.star_base, props.machine, props.chair, Person.random(rng).trunk)[rng.integers(4)]
+        build = (props.star_base, props.machine, props.heap, props.chair, Person.random(rng).trunk)[
+            rng.integers(5)
+        ]
         parts, (x, z) = build(rng), middle[::2] + rng.normal(0, 0.35, 2)
         place = x, _FLOOR + 0.05 - min(mesh.vertices[:, 1].min() for mesh in parts), z
         rotation = turn(Y, rng.uniform(0, 360))
@@ -197,8 +199,7 @@ def _furnished(
     decoys = []  # hand-sized things with no arm, as when a sensor sees a lamp but not its stand
     for _ in range(rng.poisson(1.0)):
         ray = camera.rotation @ (*rng.uniform(-0.45, 0.45, 2) / focal, 1)
-        decoy = props.thing(rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.22), rng)
-        decoys.append(
-            decoy.moved(aim(rng.normal(size=3)), position + ray * (distance + rng.uniform(0.1, 0.7)))
-        )
+        plain = [props.thing(rng.uniform(0.02, 0.1), rng.uniform(0.05, 0.22), rng)]
+        placing = aim(rng.normal(size=3)), position + ray * (distance + rng.uniform(0.1, 0.7))
+        decoys += [mesh.moved(*placing) for mesh in (plain if rng.random() < 0.35 else props.oddment(rng))]
     return Scene(meshes + decoys + [mesh.moved(facing, target) for mesh in room], camera, distance)

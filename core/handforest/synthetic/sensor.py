@@ -34,12 +34,12 @@ class DepthSensor:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "DepthSensor":
-        stereo = rng.random() < 0.45
+        stereo = rng.random() < 0.55
         return cls(
             swell=rng.choice(3, p=(0.6, 0.28, 0.12)),
             wobble=rng.uniform(0, 0.9 if stereo else 0.5),
-            melt=rng.uniform(0.01, 0.06) if stereo else rng.uniform(0, 0.015),
-            smear=rng.uniform(1, 2.6) if stereo else 1.3,
+            melt=rng.uniform(0.01, 0.08) if stereo else rng.uniform(0, 0.015),
+            smear=rng.uniform(1, 3) if stereo else 1.3,
             baseline=rng.uniform(-0.06, 0.06) * (rng.random() < 0.7),
             range=rng.uniform(3, 12) if stereo else 0.9 * 7 ** rng.random(),
             mottle=rng.uniform(0.05, 0.6),
@@ -50,7 +50,12 @@ class DepthSensor:
         )
 
     def capture(self, canvas: Canvas, rng: np.random.Generator) -> tuple[Depth, np.ndarray]:
-        """The depth, and its (H, W) uint8 marks. A hole is background, and a sleeve is forearm."""
+        """The depth, and its (H, W) uint8 labels. A hole is background, and a sleeve is forearm."""
+        depth, marks = self.capture_marks(canvas, rng)
+        return depth, marks % LEFT_MARK
+
+    def capture_marks(self, canvas: Canvas, rng: np.random.Generator) -> tuple[Depth, np.ndarray]:
+        """As `capture`, with `LEFT_MARK` added to the labels of a left arm."""
         nearness, marks, shape = canvas.nearness, canvas.marks, canvas.marks.shape
         if self.swell:
             nearness, marks = _swell(nearness, marks, self.swell)

@@ -27,7 +27,6 @@ from handforest.training.trees import draw_frames, grow_forest
 
 _LONG_SIDE = 960  # larger frames are shrunk first: no model sees more detail than this
 _N_FRAMES = 160  # varied copies of the user's frames; more only if there are more frames
-_MAX_FRAMES = 400
 _VARIATION = Augmentation(rotation=25, zoom=1.35, exposure=1.3, tint=1.04)
 _LEAST_MISSED = 0.1  # of the labelled pixels; a smaller piece is no hand of its own
 _N_TREES = 4
@@ -36,10 +35,9 @@ _PATCHES = 80_000
 
 def varied_frames(model: Model, samples: Sequence[Sample], rng: np.random.Generator) -> list[Labelled]:
     """With the model's own answer wherever the user gave no label."""
-    chosen = draw_frames(samples, min(len(samples), _MAX_FRAMES), rng)
-    originals = thread_map(partial(_read, Segmenter(model)), chosen)
+    originals = thread_map(partial(_read, Segmenter(model)), samples)
     return [
-        augment(frame, _VARIATION, rng) for frame in draw_frames(originals, max(_N_FRAMES, len(chosen)), rng)
+        augment(frame, _VARIATION, rng) for frame in draw_frames(originals, max(_N_FRAMES, len(samples)), rng)
     ]
 
 

@@ -1,38 +1,88 @@
 """`handforest teach`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from handforest.data.frames import in_words
 from handforest.data.labels import Part
-from handforest.datasets.samples import check_samples, held_by, list_samples
+from handforest.datasets.listing import list_samples
+from handforest.datasets.samples import Sample, check_samples, held_by
 from handforest.errors import InputError, ModelError
 from handforest.model.file import write_model
 from handforest.model.model import Model
 from handforest.model.registry import default_model
 from handforest.model.store import SHIPPED, check_target, load_model
+from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import StrPath
 from handforest.support.progress import Progress, silent
+from handforest.teaching.checking import report, scores, split
+
+_MOST_FRAMES = 400
 
 
 def teach(
-    dataset: StrPath, out: StrPath, model: StrPath | Model | None = None, *, progress: Progress = silent
+    dataset: StrPath,
+    out: StrPath,
+    model: StrPath | Model | None = None,
+    *,
+    hand_classes: str | None = None,
+    overwrite: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Model:
-    """Adapt `model`, by default the shipped one of the dataset's kind, and save the result as `out`.
+    """Adapt `model`, by default the shipped one for what the dataset holds, and save the result as `out`.
 
     A few strokes a frame are enough: where a label is unknown, the model keeps its own opinion.
+    Its `recipe["lesson"]` has the score before and after. One that is worse is not saved.
     """
     target = Path(out)
     if target.stem.casefold() in SHIPPED:
         raise ModelError(f"{target}: '{target.stem}' is the name of a shipped model: choose another")
     check_target(target)
-    samples = list_samples(Path(dataset))
+    _check_is_free(target, overwrite)
+    samples = list_samples(Path(dataset), None, hand_classes)
     base = model if isinstance(model, Model) else load_model(model or default_model(held_by(samples)))
-    if not all(base.needs <= sample.holds for sample in samples):
-        raise ModelError(
-            f"the model '{base.name}' reads {in_words(base.needs)}, but {dataset} holds {in_words(held_by(samples))}"
+    if not base.needs <= held_by(samples):
+        held = in_words(held_by(samples))
+        raise ModelError(f"the model '{base.name}' reads {in_words(base.needs)}, but {dataset} holds {held}")
+    samples = samples[:: -(-len(samples) // _MOST_FRAMES)]
+    _check_has_hands(dataset, base, samples, check_samples(samples, progress))
+
+    shown, left_out = split(samples)
+    taught = base.method.teach(base, shown, seed, progress)
+    before, after = scores([base, taught], left_out or shown)
+    lesson = {"before": before, "after": after, "left_out": len(left_out), "shown": len(shown)}
+    taught = replace(taught, recipe=taught.recipe | {"lesson": lesson})
+    if after < before:
+        raise InputError(
+            f"teaching made the model worse, so nothing was saved. {report(taught)} "
+            "Check the labels, or label more frames like those that it gets wrong"
         )
-    if check_samples(samples, progress) == {Part.UNKNOWN}:
-        raise InputError(f"{dataset}: every pixel is unknown, so there is nothing to learn: paint some first")
-    taught = base.method.teach(base, samples, progress)
+    _check_is_free(target, overwrite)
     write_model(target, taught)
     return load_model(target)
+
+
+def _check_is_free(target: Path, overwrite: bool) -> None:
+    if target.exists() and not overwrite:
+        raise ModelError(f"{target} already exists: choose another name, or replace it with --overwrite")
+
+
+def _check_has_hands(dataset: StrPath, model: Model, samples: Sequence[Sample], labels: set[int]) -> None:
+    """Strokes of background alone will do, if they leave the model a hand that it finds."""
+    if labels == {Part.UNKNOWN}:
+        raise InputError(f"{dataset}: every pixel is unknown, so there is nothing to learn: paint some first")
+
+    def keeps_a_hand(sample: Sample) -> bool:
+        frame, labels = sample.read()
+        return any(
+            (labels[hand.box.slices][hand.pixels] == 0).mean() < 0.05
+            for hand in Segmenter(model)(frame).hands
+        )
+
+    if labels <= {Part.BACKGROUND, Part.UNKNOWN} and not any(map(keeps_a_hand, samples)):
+        raise InputError(
+            f"{dataset}: no hand is labelled or left in any frame, so the model would learn to find none: "
+            "add a frame with a hand. In a folder named labels, 255 means unknown"
+        )

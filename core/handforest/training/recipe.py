@@ -31,6 +31,7 @@ class Recipe(Schema):
     method: str
     sets: tuple[str, ...] = Field(min_length=1)  # dataset folders
     only: Literal["thumb", "finger", "palm", "forearm"] | None = None  # train this part against all else
+    hand_classes: str | None = None  # as the option of `eval`, for sets from other tools
     seed: int = Field(0, ge=0)
     forest: ForestRecipe = Field(default_factory=ForestRecipe)
     defaults: Settings = Field(default_factory=Settings)

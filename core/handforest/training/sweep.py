@@ -34,7 +34,7 @@ def sweep_recipe(
     base = read_yaml(path)
     parse_recipe(base, path)
     plans = [(values, parse_recipe(_changed(base, values), path)) for values in combinations(grid)]
-    tests = list_datasets(datasets)
+    tests = list_datasets(datasets, base.get("hand_classes"))
     Path(folder).mkdir(parents=True, exist_ok=True)
     trials = []
     for values, variant in plans:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from handforest.data.labels import Part
-from handforest.datasets.samples import Sample, check_samples, list_samples
+from handforest.datasets.listing import list_samples
+from handforest.datasets.samples import Sample, check_samples
 from handforest.errors import InputError
 from handforest.model.file import write_model
 from handforest.model.model import Model
@@ -25,6 +26,7 @@ def train(
     out: StrPath | None = None,
     *,
     locator: StrPath | None = None,
+    hand_classes: str | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Train the model that a YAML recipe describes, and save it as `out`, by default beside the recipe.
@@ -34,6 +36,7 @@ def train(
     """
     path = Path(recipe)
     parsed = parse_recipe(read_yaml(path), path)
+    parsed = parsed.model_copy(update={"hand_classes": hand_classes or parsed.hand_classes})
     target = Path(out) if out else path.with_suffix(SUFFIX)
     check_target(target)
     return train_recipe(parsed, find_data(parsed, path, data), target, locator, progress)
@@ -81,7 +84,7 @@ def train_recipe(
 def _list_sets(recipe: Recipe, data: Path) -> list[Sample]:
     samples = []
     for name in recipe.sets:
-        listed = list_samples(data / name, recipe.only)
+        listed = list_samples(data / name, recipe.only, recipe.hand_classes)
         for kind in sorted(set().union(*(method_named(recipe.method).needs - each.holds for each in listed))):
             raise InputError(
                 f"{data / name} is a {listed[0].kind} dataset, but the method {recipe.method} "
@@ -94,10 +97,12 @@ def _list_sets(recipe: Recipe, data: Path) -> list[Sample]:
 def fingerprint(recipe: Recipe, data: Path, locator: StrPath | None) -> str:
     """Changes with the recipe, data or locator, so that stale work is never reused."""
     digest = hashlib.sha256(recipe.model_dump_json().encode())
+    files: dict[Path, None] = {}
     if locator:
         digest.update(model_path(locator).read_bytes())
     for sample in _list_sets(recipe, data):
-        digest.update(sample.image_path.read_bytes())
-        digest.update(sample.labels_path.read_bytes())
-        digest.update(repr(sample.annotations).encode())
+        digest.update(repr((sample.name, sample.annotations)).encode())
+        files |= dict.fromkeys([sample.image_path, sample.labels_path])
+    for path in filter(Path.is_file, files):  # an export's frames are in its source
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -6,7 +6,6 @@ from handforest.errors import ModelError
 from handforest.methods.depth.check import FIGURES, Check, blob_figures
 from handforest.methods.depth.sampling import OUTSIDE
 from handforest.methods.depth.training.check import fit_check
-from handforest.model.store import load_model
 
 
 def figures_of(zoom=1, mirrored=False):
@@ -55,6 +54,10 @@ def test_a_model_without_a_check_goes_by_the_mean_probability(sureness, passes):
 )
 @pytest.mark.parametrize("name", ["check/hidden", "check/output"])
 def test_a_damaged_check_is_refused(name, damage):
-    arrays = load_model("depth").method.check.to_arrays()
+    arrays = {
+        "check/hidden": np.ones((2, len(FIGURES) + 1), "f4"),
+        "check/output": np.ones(len(FIGURES) + 3, "f4"),
+    }
+    Check.from_arrays(arrays)
     with pytest.raises(ModelError, match="check on regions"):
         Check.from_arrays(arrays | {name: damage(arrays[name])})

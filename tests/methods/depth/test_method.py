@@ -1,6 +1,7 @@
 """The shipped model `depth`, from end to end."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -11,10 +12,13 @@ from handforest import Depth, Part, Segmenter
 from handforest.data.labels import is_hand
 from handforest.errors import ModelError
 from handforest.evaluation.scores import confusion, f_score, part_accuracy
-from handforest.methods.depth.check import Check
 from handforest.methods.depth.method import DepthMethod
 from handforest.model.store import load_model
 from handforest.synthetic.animation import Animation
+from handforest.synthetic.body import LEFT, RIGHT, Arm, Person, palm_facing
+from handforest.synthetic.canvas import Camera, Canvas
+from handforest.synthetic.geometry import Y
+from handforest.synthetic.poses import gesture
 from handforest.synthetic.scenes import depth_example
 from handforest.synthetic.sensor import DepthSensor
 
@@ -93,14 +97,43 @@ def test_odd_frames_and_cameras_give_an_empty_mask(segment, shape, focal):
         assert result.mask.shape == shape and not result.mask.any()
 
 
-def test_the_check_does_better_on_new_scenes_than_the_mean_probability(segment):
-    plain = Segmenter(replace(segment.model, method=replace(segment.model.method, check=Check.plain())))
-    scenes = [depth_example((3, index)) for index in range(60)]
-    fitted, unfitted = (
-        np.mean([f_score(each(depth).mask, is_hand(labels, forearm=False)) for depth, labels in scenes])
-        for each in (segment, plain)
+def test_few_new_synthetic_hands_are_missed(segment):
+    scenes = [(depth, is_hand(labels, forearm=False)) for depth, labels in map(depth_example, range(120))]
+    scores = [
+        f_score(segment(handforest.Frame(0, 0, depth=depth)).mask, truth)
+        for depth, truth in scenes
+        if truth.any()
+    ]
+    assert np.mean(np.less(scores, 10)) < 0.15
+
+
+def test_hands_that_touch_stay_two(segment):
+    person, rng = Person(), np.random.default_rng(0)
+    canvas = Canvas.blank(Camera.looking((0, 0.25, 0.1), (0, -0.15, 0.45), 0.74), (320, 240))
+    for side in (LEFT, RIGHT):
+        elbow, wrist = person.reach(side, np.array([side * 0.075, -0.15, 0.38]))
+        canvas.draw(
+            person.limb(Arm(side, elbow, wrist, palm_facing(wrist - elbow, Y), gesture("11111", 1)), rng)[0]
+        )
+    depth, marks = DepthSensor().capture_marks(canvas, rng)
+    assert cv2.connectedComponents(is_hand(marks % 8, forearm=False).view(np.uint8))[0] == 2
+    hands = sorted(segment(depth).hands, key=lambda hand: hand.centre)
+    for hand, own in zip(hands, (marks >= 8, marks < 8), strict=True):
+        assert f_score(hand.mask, is_hand(marks % 8, forearm=False) & own) > 80
+
+
+def test_a_stream_steadies_a_still_hand_and_keeps_up_with_a_moving_one(segment):
+    animation, sensor = Animation((320, 240)), DepthSensor(grain=0.003, waves=0.004)
+    still = [sensor.capture(animation.draw(7), np.random.default_rng(n))[0] for n in range(12)]
+    steady, single = (
+        sum(np.count_nonzero(a.parts != b.parts) for a, b in pairwise(list(run)[2:]))
+        for run in (segment.stream(still), map(segment, still))
     )
-    assert fitted > unfitted + 1
+    assert steady < 0.7 * single
+    moving = [sensor.capture(animation.draw(n / 15), np.random.default_rng(n)) for n in range(12)]
+    for result, (_, labels) in zip(segment.stream([depth for depth, _ in moving]), moving, strict=True):
+        assert f_score(result.mask, is_hand(labels, forearm=False)) > 88
+        assert sorted(hand.id for hand in result.hands) == [0, 1]
 
 
 def test_a_finder_that_would_read_outside_its_channels_is_refused():

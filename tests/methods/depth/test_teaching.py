@@ -2,7 +2,7 @@ import numpy as np
 
 from handforest import Part, Segmenter
 from handforest.data.labels import is_hand, write_labels
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.model.store import load_model
 from handforest.sources.depth_files import write_depth
 from handforest.support.progress import silent
@@ -24,7 +24,7 @@ def test_sparse_labels_change_their_own_kind_of_thing_and_little_else(tmp_path):
         )
     model = load_model("depth")
     untouched = model.forest.marginals.copy()
-    taught = Segmenter(model.method.teach(model, list_samples(tmp_path), silent))
+    taught = Segmenter(model.method.teach(model, list_samples(tmp_path), 0, silent))
 
     depth, labels = scene(0.6)
     assert (Segmenter(model)(depth).parts[labels == Part.THUMB] == Part.FINGER).mean() < 0.3

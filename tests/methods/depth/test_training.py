@@ -54,3 +54,11 @@ def test_the_second_papers_per_pixel_forest_reuses_the_finder(own, tmp_path):
 def test_a_recipe_with_no_frames_is_refused(tmp_path):
     with pytest.raises(InputError, match="nothing to train on"):
         train(tmp_path)
+
+
+def test_a_guide_learns_from_the_users_own_depth(torch, own, tmp_path):
+    model = train(
+        tmp_path, own, "depth", sets=["train"], guide={"steps": 260, "batch": 12, "learning_rate": 0.006}
+    )
+    assert model.method.guide.network.onnx != load_model("depth").method.guide.network.onnx
+    assert handforest.evaluate(own / "val", model)[0].f > 75

@@ -11,7 +11,7 @@ import handforest
 from handforest import Segmenter, evaluate
 from handforest.data.boxes import Box
 from handforest.data.labels import is_hand
-from handforest.datasets.samples import list_samples
+from handforest.datasets.listing import list_samples
 from handforest.errors import ModelError
 from handforest.evaluation.scores import f_score
 from handforest.methods.hands.plain import hand_boxes

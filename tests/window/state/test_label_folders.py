@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 import handforest
+from handforest.labelling.folders import Labelled
 from handforest.labelling.store import LabelStore
-from handforest_app.window.state.label_folders import Labelled, find_folder
+from handforest_app.window.state.label_book import own_folder
 from handforest_app.window.state.preferences import Preferences
 from media import mjpeg_server, numbered, write_video
 
@@ -15,7 +16,7 @@ from media import mjpeg_server, numbered, write_video
 def folder_of(spec, preferences=None):
     with handforest.open(spec) as source:
         labelled = Labelled(spec, {}, source, source.read(), "colour")
-        return find_folder(labelled, preferences or Preferences())[1]
+        return own_folder(labelled, preferences or Preferences())[1]
 
 
 def label(spec, folder):

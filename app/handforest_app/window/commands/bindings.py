@@ -3,8 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PyQt5.QtWidgets import QWidget
 
+from handforest.drawing.hands import SIDE_COLOURS
 from handforest.labelling.drawing import LABEL_COLOURS
 from handforest.views import VIEWS
 from handforest_app.window.commands.command import Commands
@@ -19,7 +21,7 @@ from handforest_app.window.state.session import Session
 def bind_commands(window: QWidget, session: Session) -> Commands:
     """The commands that act on the state. The window and the side bar add those that act on them."""
     commands = Commands(window, session)
-    for bind in (_sources, _playing, _viewing, _saving, _painting, _teaching):
+    for bind in (_sources, _playing, _viewing, _saving, _reviewing, _painting, _teaching):
         bind(commands, window, session)
     return commands
 
@@ -74,6 +76,15 @@ def _viewing(commands: Commands, window: QWidget, session: Session) -> None:
         enabled=lambda: (first := session.player.first) and first.depth and first.rgb is not None,
         checked=lambda: preferences.now.style.on_depth,
     )
+    add(
+        "beside",
+        lambda on: preferences.set(beside=on),
+        enabled=commands["on depth"].isEnabled,
+        checked=lambda: preferences.now.beside,
+    )
+    add(
+        "difference", tuning.show_difference, enabled=lambda: tuning.pinned, checked=lambda: tuning.difference
+    )
     add("scenery", lambda: prompts.choose_background(window, session))
     add("backdrop", lambda: prompts.choose_backdrop(window, session))
     add("mirror", lambda on: preferences.set(mirror=on), checked=lambda: preferences.now.mirror)
@@ -121,6 +132,25 @@ def _saving(commands: Commands, window: QWidget, session: Session) -> None:
     add("cancel", session.jobs.cancel_shown, enabled=lambda: session.jobs.shown)
 
 
+def _reviewing(commands: Commands, window: QWidget, session: Session) -> None:
+    add, review, selection = commands.add, session.review, session.selection
+    add("doubt", review.next_doubt, enabled=lambda: review.timeline)
+    add("next hand", selection.next, enabled=lambda: review.timeline)
+    add("swap", selection.swap, enabled=lambda: selection.can_edit)
+    add("remove", selection.delete, enabled=lambda: selection.can_edit)
+    add(
+        "split",
+        selection.split,
+        enabled=lambda: selection.can_edit and review.tracks and review.tracks.sequence,
+    )
+    add(
+        "join",
+        lambda _: selection.join(),
+        enabled=lambda: selection.joining is not None or commands["split"].isEnabled(),
+        checked=lambda: selection.joining is not None,
+    )
+
+
 def _painting(commands: Commands, window: QWidget, session: Session) -> None:
     add, labeller = commands.add, session.labeller
     in_tab = partial(add, enabled=lambda: labeller.active)
@@ -137,6 +167,13 @@ def _painting(commands: Commands, window: QWidget, session: Session) -> None:
             checked=lambda part=part: labeller.part == part,
             icon=theme.swatch(LABEL_COLOURS[part]),
         )
+    for side, colour in SIDE_COLOURS.items():
+        in_tab(
+            side or "any side",
+            lambda _, side=side: labeller.pick(side=side),
+            checked=lambda side=side: labeller.side == side,
+            icon=theme.swatch(np.array(colour)) if side else None,
+        )
     in_tab("thinner", lambda: session.preferences.change_brush(0.85))
     in_tab("wider", lambda: session.preferences.change_brush(1.15))
     in_tab("clip", lambda on: labeller.pick(clip=on), checked=lambda: labeller.clip)
@@ -149,7 +186,6 @@ def _painting(commands: Commands, window: QWidget, session: Session) -> None:
 def _teaching(commands: Commands, window: QWidget, session: Session) -> None:
     add, teacher, book, labeller = commands.add, session.teacher, session.book, session.labeller
     add("delete", labeller.delete, enabled=lambda: labeller.page and labeller.page.name in book.thumbnails)
-    add("suggest", teacher.suggest, enabled=lambda: book.store and labeller.active)
     add("teach", teacher.teach, enabled=lambda: teacher.can_teach)
     add(
         "labels",

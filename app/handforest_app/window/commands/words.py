@@ -12,7 +12,7 @@ class Words(NamedTuple):
 TOPICS = {
     "Sources": {
         "open": Words("&Open file…", "Ctrl+O", "Open a video, an image or a RealSense recording"),
-        "folder": Words("Open &folder…", "Ctrl+Shift+O", "Open a folder of images"),
+        "folder": Words("Open &folder…", "Ctrl+Shift+O", "Open a folder of images, or an export"),
         "depth": Words("Open d&epth images…", "Ctrl+Shift+D", "Open depth PNGs that have no camera.yaml"),
         "stream": Words("Open s&tream…", "Ctrl+U", "Open a network camera by its address"),
         "demo": Words("Play the &demo", "Ctrl+D", "Play a synthetic scene, in depth and colour"),
@@ -40,8 +40,10 @@ TOPICS = {
         "scenery": Words("Back&ground…", "Ctrl+B", "Lay the cut-out over an image or a video"),
         "backdrop": Words("Background co&lour…", "Ctrl+Shift+B", "Lay the cut-out over a colour"),
         "on depth": Words("Draw on &depth", "D", "Show the colour-mapped depth instead of the colour"),
+        "beside": Words("Colour b&eside depth", "Shift+D", "Show both pictures of a source that has both"),
         "mirror": Words("M&irror", "M", "Flip the picture. Labels and exports are not flipped"),
         "compare": Words("&Compare", "C", "Pin this model and its settings on the left, to change the right"),
+        "difference": Words("Show the diffe&rence", "Shift+C", "While comparing, show where the two differ"),
         "zoom in": Words("&Zoom in", "+ = Ctrl++", "Zoom in"),
         "zoom out": Words("Zoom &out", "- Ctrl+-", "Zoom out"),
         "fit": Words("&Fit", "F Ctrl+0", "Show the whole frame"),
@@ -61,6 +63,14 @@ TOPICS = {
         "export": Words("E&xport…", "Ctrl+E", "Write overlays, labels, cut-outs or tables for every frame"),
         "captures": Words("Folder for snapshots &and recordings…", "", "Choose where they go"),
     },
+    "Reviewing": {
+        "doubt": Words("&Next doubt", "N", "Go to the next doubtful stretch, worst first"),
+        "next hand": Words("Choose the next &hand", "H", "Choose a hand without clicking it"),
+        "swap": Words("S&wap side", "W", "Swap left and right for the chosen hand's whole track"),
+        "remove": Words("D&elete", "Shift+Del", "Delete the chosen hand's whole track"),
+        "split": Words("S&plit", "Y", "From this frame on, the chosen hand's track is another hand"),
+        "join": Words("&Join", "J", "Join two tracks: press it on one, and again on the other"),
+    },
     "Labelling": {
         "brush": Words("Brush", "B", "Brush: drag to paint the chosen label"),
         "eraser": Words("Eraser", "E", "Eraser: drag to make pixels unknown again"),
@@ -71,15 +81,17 @@ TOPICS = {
         "palm": Words("Palm", "3", "Paint palm"),
         "forearm": Words("Forearm", "4", "Paint forearm"),
         "hand": Words("Hand", "5", "Paint hand, without saying which part"),
+        "any side": Words("Nearest", "6", "Paint on whichever hand is nearest"),
+        "left": Words("Left", "7", "Paint the left hand: the one beside the stroke, or a new one"),
+        "right": Words("Right", "8", "Paint the right hand: the one beside the stroke, or a new one"),
         "thinner": Words("Thinner brush", "[", "A thinner brush"),
         "wider": Words("Wider brush", "]", "A wider brush"),
         "clip": Words("Keep parts inside the hand", "K", "Clip a part's rough strokes to the hand"),
         "grabcut": Words("&GrabCut", "G", "Grow the strokes to the whole hand, by colour"),
         "accept": Words("&Accept rest", "A", "Take the model's labels for every pixel that is not painted"),
-        "undo": Words("&Undo", "Ctrl+Z", "Undo the last stroke"),
+        "undo": Words("&Undo", "Ctrl+Z", "Undo the last stroke, or edit of a track"),
         "redo": Words("&Redo", "Ctrl+Shift+Z Ctrl+Y", "Redo what was undone"),
         "delete": Words("&Delete this frame's labels", "Del", "Remove this frame's labels; undo restores"),
-        "suggest": Words("&Next frame to label", "N", "Go to the frame where the model is least sure"),
         "teach": Words("&Teach", "Ctrl+T", "Adapt the model to the labelled frames"),
         "labels": Words("&Choose the labels' folder…", "", "Several clips can share one folder"),
         "show labels": Words("&Show the labels' folder", "", "Open the dataset of this source's labels"),
@@ -102,6 +114,7 @@ WORDS = {name: words for topic in TOPICS.values() for name, words in topic.items
 
 # What the picture itself answers to. These are listed with the shortcuts.
 GESTURES = {
+    "Click": "Choose a hand, to edit its track",
     "Wheel": "Zoom at the pointer",
     "Right drag": "Pan; with no tool, the left button pans too",
     "Ctrl+arrows": "Pan",

@@ -2,9 +2,9 @@
 
 from PyQt5.QtWidgets import QLineEdit, QWidget
 
+from handforest.sources.address import is_address
 from handforest_app.window.dialogs.common import Dialog
 from handforest_app.window.kit.basics import text
-from handforest_app.window.state.capture import is_address
 from handforest_app.window.state.session import Session
 
 WIDTH = 420

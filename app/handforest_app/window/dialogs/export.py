@@ -2,7 +2,7 @@
 
 import platformdirs
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtWidgets import QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
+from PyQt5.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from handforest.support.files import expand_home
 from handforest_app.window.dialogs.common import Dialog, ask_folder
@@ -17,7 +17,7 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         from handforest.exporting import FORMATS
 
-        super().__init__(parent, "Export", QSize(620, 440))
+        super().__init__(parent, "Export", QSize(620, 490))
         self._session = session
         now = session.preferences.now
         self.formats = table("Formats")
@@ -25,7 +25,12 @@ class ExportDialog(Dialog):
         for name, item in self.items.items():
             item.setCheckState(0, CHECKED if name in now.formats else UNCHECKED)
         self.formats.setCurrentItem(self.formats.topLevelItem(0))
-        self.folder = QLineEdit(now.export_folder or str(platformdirs.user_videos_path() / "handforest"))
+        earlier = session.review.export
+        self.folder = QLineEdit(
+            str(earlier.parent)
+            if earlier
+            else now.export_folder or str(platformdirs.user_videos_path() / "handforest")
+        )
         browse = QPushButton("&Browse…")
         browse.setAutoDefault(False)
         browse.clicked.connect(self._browse)
@@ -42,7 +47,13 @@ class ExportDialog(Dialog):
             buddy("F&rom", self.start, "The time at which to begin"),
             row(self.start, to, self.end, every, self.every, text("frames"), None),
         )
-        note = text("Choose any formats. They use the model, settings and view on screen.", "muted", True)
+        self.sides = QCheckBox("&Left and right are classes in COCO and YOLO")
+        form.addRow(self.sides)
+        note = text(
+            "Choose any formats. They use the model, settings and view on screen, and your corrections.",
+            "muted",
+            True,
+        )
         self.go = self.fill(note, self.formats, form, action="&Export")
         self.accepted.connect(self._export)
         self.formats.itemChanged.connect(self._refresh)
@@ -62,4 +73,11 @@ class ExportDialog(Dialog):
     def _export(self) -> None:
         out = expand_home(self.folder.text().strip()).absolute()
         start, end = self.start.number(), self.end.number()
-        self._session.outputs.export(out, self._chosen(), start=start, end=end, every=self.every.value())
+        self._session.outputs.export(
+            out,
+            self._chosen(),
+            start=start,
+            end=end,
+            every=self.every.value(),
+            classes="sides" if self.sides.isChecked() else "hand",
+        )

@@ -4,13 +4,17 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from handforest import sources
 from handforest.data.frames import Frame
 from handforest.errors import SourceError
 from handforest.sources import Source, Spec
+from handforest.sources.address import is_address
 from handforest_app.window.state.memory import release_freed_memory
+
+if TYPE_CHECKING:
+    from handforest.exporting.record import Origin
 
 RETRY_SECONDS = 1.0
 STALL_SECONDS = 3.0
@@ -158,14 +162,21 @@ class Capture(threading.Thread):
         return None
 
 
-def try_source(path: Path, options: dict[str, Any]) -> None:
+def try_export(folder: Path, options: dict[str, Any]) -> "tuple[Spec, dict[str, Any], Origin | None]":
+    """The source that a folder holds the results of, how to open it, and how they were made."""
+    from handforest.datasets.exports import source_of
+    from handforest.exporting.reopening import origin_of
+
+    origin = origin_of(folder)
+    spec, options = (source_of(folder, origin.source), origin.options) if origin else (folder, options)
+    try_source(spec, options)
+    return spec, options, origin
+
+
+def try_source(spec: Spec, options: dict[str, Any]) -> None:
     """Raise unless a file or folder has a frame to show."""
-    with sources.open(path, **options) as source:
+    with sources.open(spec, **options) as source:
         next(source.readable(range(source.length or 0)))
-
-
-def is_address(spec: Spec) -> bool:
-    return isinstance(spec, str) and "://" in spec
 
 
 def is_demo(spec: Spec | None) -> bool:

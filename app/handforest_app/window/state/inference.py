@@ -3,6 +3,7 @@
 import itertools
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -11,8 +12,9 @@ import numpy as np
 
 from handforest.data.frames import Frame
 from handforest.views import Style, render
-from handforest_app.window.state.layers import Layers, draw
+from handforest_app.window.state.layers import Layers, difference, draw
 from handforest_app.window.state.rereader import Rereader
+from handforest_app.window.state.reviewed import Reviewed
 
 if TYPE_CHECKING:
     from handforest.model.model import Model
@@ -45,6 +47,9 @@ class Setup:
     style: Style = field(default_factory=Style)
     layers: Layers = field(default_factory=Layers)
     mirror: bool = False  # whether the picture will be flipped
+    beside: bool = False  # whether a frame with colour and depth shows both
+    difference: bool = False  # whether the second of two panes shows where they differ
+    reviewed: Reviewed | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,7 @@ class Pane:
     rgb: np.ndarray
     segmenter: "Segmenter | None" = None
     result: "Segmentation | None" = None  # None while there is no model to ask
+    seconds: float = 0.0  # that a frame takes of late; 0 while unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +66,13 @@ class Picture:
     setup: Setup
     panes: tuple[Pane, ...]  # the last one follows the controls
     timings: dict[str, float] = field(default_factory=dict)  # seconds in each stage
+    beside: np.ndarray | None = None  # the same result on the frame's other picture
+    is_reviewed: bool = False  # whether its hands have the timeline's ids
+
+    @property
+    def images(self) -> list[np.ndarray]:
+        """From left to right."""
+        return [pane.rgb for pane in self.panes] + ([] if self.beside is None else [self.beside])
 
 
 def fits(model: "Model", frame: Frame) -> bool:
@@ -77,6 +90,7 @@ class _Lane:
         self._stream = Stream(segmenter, self._tracker)
         self._replay: Replay | None = None
         self._last: tuple[Shot, Segmentation] | None = None
+        self.times: deque[float] = deque(maxlen=48)
 
     def result(self, shot: Shot) -> "Segmentation":
         if self._last is None or self._last[0] is not shot:
@@ -86,12 +100,15 @@ class _Lane:
     def _label(self, shot: Shot) -> "Segmentation":
         """A frame that stays on screen gets the labels that an export would give it."""
         if self.run is None:
-            return self._segmenter(shot.frame)
-        if shot.playing or not shot.earlier:
-            return self._stream.push(shot.frame)
-        self._replay = self._replay or self._segmenter.replay(shot.earlier)
-        result = self._replay.label(shot.frame.index, shot.frame)[1]
-        result.hands = self._tracker.assign(result.hands, shot.frame.time)
+            result = self._segmenter(shot.frame)
+        elif shot.playing or not shot.earlier:
+            result = self._stream.push(shot.frame)
+        else:
+            self._replay = self._replay or self._segmenter.replay(shot.earlier)
+            result = self._replay.label(shot.frame.index, shot.frame)[1]
+            result.hands = self._tracker.assign(result.hands, shot.frame.time)
+        if (seconds := sum(result.timings.values())) < 1:  # or it waited for the compiler
+            self.times.append(seconds)
         return result
 
 
@@ -167,13 +184,23 @@ class Inference(threading.Thread):
         kept = {each: lane for each, lane in self._lanes.items() if lane.run is run}
         self._lanes = {each: kept.get(each) or _Lane(each, run) for each in segmenters}
         results = [self._lanes[each].result(shot) for each in segmenters]
-        start = time.perf_counter()
-        panes = tuple(
-            Pane(draw(shot.frame, each, result, setup.style, setup.layers, setup.mirror), each, result)
+        start, frame, style, is_reviewed, beside = time.perf_counter(), shot.frame, setup.style, False, None
+        if setup.reviewed and shot.in_source:
+            results[-1], is_reviewed = setup.reviewed.apply(frame, results[-1])
+        images = [
+            draw(frame, each, result, style, setup.layers, setup.mirror)
             for each, result in zip(segmenters, results, strict=True)
-        )
-        self._warm = True
-        return Picture(shot, setup, panes, {**results[-1].timings, "draw": time.perf_counter() - start})
+        ]
+        if len(results) > 1 and setup.difference:
+            images[-1] = difference(frame, results[0], results[1], style)
+        elif len(results) == 1 and setup.beside and len(frame.holds) > 1:
+            view = "hands" if style.view == "parts" else style.view  # with each hand's distance
+            other = style.model_copy(update={"on_depth": not style.on_depth, "view": view})
+            beside = render(frame, results[0], other, setup.mirror)
+        times = (float(np.mean(self._lanes[each].times or 0)) for each in segmenters)
+        self._warm, panes = True, tuple(map(Pane, images, segmenters, results, times))
+        timings = {**results[-1].timings, "draw": time.perf_counter() - start}
+        return Picture(shot, setup, panes, timings, beside, is_reviewed)
 
 
 def _bare(shot: Shot, setup: Setup) -> Picture:

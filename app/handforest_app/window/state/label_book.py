@@ -11,13 +11,13 @@ import numpy as np
 from handforest.data.frames import Frame
 from handforest.errors import HandforestError
 from handforest.labelling.drawing import draw_labels
+from handforest.labelling.folders import Labelled, find_folder
 from handforest.labelling.store import LabelStore
 from handforest.sources import Kind
 from handforest.support.progress import Progress
 from handforest.views import Style, picture
 from handforest_app.window.state.events import Event
 from handforest_app.window.state.jobs import Jobs
-from handforest_app.window.state.label_folders import Labelled, find_folder
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.preferences import Preferences
 
@@ -30,6 +30,18 @@ class _Write:
     labelled: tuple[Frame, np.ndarray] | None  # None deletes
 
 
+def own_folder(labelled: Labelled, preferences: Preferences) -> tuple[str, Path]:
+    """As `find_folder`. Labels under an earlier name are carried over to today's."""
+    chosen = preferences.now.label_folders
+    name, folder, earlier = find_folder(labelled, chosen)
+    if earlier in chosen:
+        preferences.set(label_folders={name if key == earlier else key: path for key, path in chosen.items()})
+    elif earlier:
+        with suppress(OSError):  # it is read-only or in use, and serves under its old name
+            folder = folder.rename(folder.with_name(name))
+    return name, folder
+
+
 class LabelBook:
     """A write that fails, say on a full disk, is held in memory and tried again with the next one."""
 
@@ -37,12 +49,13 @@ class LabelBook:
         self.changed: Event[[]] = Event()
         self.leaving: Event[[]] = Event()  # the last chance to save to this store
         self.opened: Event[[]] = Event()
+        self.saved: Event[[]] = Event()
         self.store: LabelStore | None = None
         self.thumbnails: dict[str, np.ndarray | None] = {}  # of each labelled frame; None until it is read
         self._notices = notices
         self._jobs = jobs
         self._preferences = preferences
-        self._labelled: Labelled | None = None
+        self.labelled: Labelled | None = None
         self._default_name = ""
         self._kind: Kind = "colour"
         self._unsaved: dict[tuple[Path, str], _Write] = {}
@@ -51,12 +64,12 @@ class LabelBook:
 
     def open_for(self, labelled: Labelled) -> None:
         """Switch to the labels of this source."""
-        if self._labelled and (self._labelled.first, self._labelled.kind) == (labelled.first, labelled.kind):
+        if self.labelled and (self.labelled.first, self.labelled.kind) == (labelled.first, labelled.kind):
             return
         self.close()
-        self._labelled, self._kind = labelled, labelled.kind
+        self.labelled, self._kind = labelled, labelled.kind
         try:
-            self._default_name, folder = find_folder(labelled, self._preferences)
+            self._default_name, folder = own_folder(labelled, self._preferences)
             self._open(LabelStore(folder, labelled.kind))
         except (HandforestError, OSError) as error:
             self._notices.fail("labels", error)
@@ -65,11 +78,12 @@ class LabelBook:
         self._open(LabelStore(folder, self._kind))
         folders = self._preferences.now.label_folders | {self._default_name: str(folder)}
         self._preferences.set(label_folders=folders)
+        self._preferences.save()  # an export reads it from there
 
     def close(self) -> None:
-        if self._labelled:
+        if self.labelled:
             self.leaving.emit()
-            self._labelled, self.store, self.thumbnails = None, None, {}
+            self.labelled, self.store, self.thumbnails = None, None, {}
             self._jobs.cancel("thumbnails")
             self.changed.emit()
 
@@ -77,7 +91,7 @@ class LabelBook:
         """One of the labelled frames, and its labels."""
         assert self.store
         write = self._unsaved.get((self.store.folder, name))
-        return write.labelled if write and write.labelled else self.store.read(name)
+        return write.labelled if write and write.labelled else self.store.read_marks(name)
 
     def save(self, name: str, frame: Frame, labels: np.ndarray) -> None:
         self.thumbnails[name] = self._thumbnail(frame, labels)
@@ -111,7 +125,7 @@ class LabelBook:
         assert self.store
         with self._queue_lock:
             self._unsaved[self.store.folder, name] = _Write(self.store, labelled)
-        self._jobs.start("labels", lambda progress: self.flush())
+        self._jobs.start("labels", lambda progress: self.flush(), lambda _: self.saved.emit())
         self.changed.emit()
 
     def _open(self, store: LabelStore) -> None:
@@ -146,5 +160,5 @@ class LabelBook:
     def _thumbnail(self, frame: Frame, labels: np.ndarray) -> np.ndarray:
         height, width = labels.shape
         size = (min(max(1, width * THUMBNAIL_HEIGHT // height), 3 * THUMBNAIL_HEIGHT), THUMBNAIL_HEIGHT)
-        small = cv2.resize(picture(frame, Style(on_depth=self._kind == "depth")), size)
+        small = cv2.resize(picture(frame, Style()), size)
         return draw_labels(small, cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST))

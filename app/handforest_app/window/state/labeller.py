@@ -7,13 +7,15 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.data.labels import PARTS, Part
+from handforest.data.labels import PARTS, Part, Side
 from handforest.errors import HandforestError
 from handforest.labelling.drawing import draw_labels
 from handforest.labelling.grabcut import grab_cut
+from handforest.labelling.marks import mark_of, parts_in
 from handforest.labelling.sheet import Area, Point, Sheet
 from handforest.views import picture
 from handforest_app.window.state.events import Event
+from handforest_app.window.state.history import History, Step
 from handforest_app.window.state.inference import Picture
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
@@ -53,6 +55,7 @@ class Labeller:
         screen: Screen,
         player: Player,
         book: LabelBook,
+        history: History,
     ) -> None:
         self.changed: Event[[]] = Event()
         self.turned: Event[[]] = Event()  # another page, or none, or new pixels all over this one
@@ -61,6 +64,7 @@ class Labeller:
         self.page: Page | None = None  # open while active and paused on a single pane with a result
         self.tool: Tool = "brush"
         self.part = Part.HAND
+        self.side: Side | None = None  # of the hand that is painted; None for whichever is nearest
         self.clip = True  # part strokes stay inside the hand mask
         self.corners: list[Point] = []  # of the polygon that is being drawn
         self._notices = notices
@@ -69,6 +73,7 @@ class Labeller:
         self._screen = screen
         self._player = player
         self._book = book
+        self._history = history
         self._pen: Point | None = None
         self._revisited: tuple[Frame, str] | None = None
         book.leaving.connect(lambda: self._turn_to(None))
@@ -77,11 +82,11 @@ class Labeller:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.corners or (self.page and self.page.sheet.can_undo))
+        return bool(self.corners or self._history.done)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self.page and self.page.sheet.can_redo)
+        return bool(self._history.undone)
 
     def activate(self, active: bool) -> None:
         self.active = active
@@ -91,7 +96,7 @@ class Labeller:
         self.changed.emit()
 
     def pick(self, **choice: Any) -> None:
-        """Set `tool`, `part` or `clip`."""
+        """Set `tool`, `part`, `side` or `clip`."""
         vars(self).update(choice)
         if "part" in choice and self.tool == "eraser":
             self.tool = "brush"
@@ -102,7 +107,9 @@ class Labeller:
     def press(self, point: Point) -> None:
         if self.page is None:
             self._player.play(False)
-        elif self.tool == "polygon":
+            return
+        self.page.sheet.side = self.side
+        if self.tool == "polygon":
             self.corners.append(point)
             self.changed.emit()
         else:
@@ -138,11 +145,15 @@ class Labeller:
     def grab_cut(self) -> None:
         if not (page := self.page):
             return
-        labels = page.sheet.labels.copy()
+        labels, side = parts_in(page.sheet.labels), self.side
 
         def apply(proposal: np.ndarray) -> None:
             if self.page is page:
-                self._edit(lambda sheet: sheet.accept(proposal))
+                self._edit(
+                    lambda sheet: sheet.accept(
+                        np.where(proposal == int(Part.HAND), np.uint8(mark_of(Part.HAND, side)), proposal)
+                    )
+                )
 
         self._jobs.start("grabcut", lambda _: grab_cut(page.backdrop, labels), apply, "GrabCut")
 
@@ -151,10 +162,14 @@ class Labeller:
             self.corners.pop()
             self.changed.emit()
         else:
-            self._edit(Sheet.undo)
+            self.release()
+            self._history.undo()
+            self.changed.emit()
 
     def redo(self) -> None:
-        self._edit(Sheet.redo)
+        self.release()
+        self._history.redo()
+        self.changed.emit()
 
     def revisit(self, name: str) -> None:
         frame, _ = self._book.read(name)
@@ -169,12 +184,17 @@ class Labeller:
         """Make a change that may reach any pixel."""
         if self.page:
             change(self.page.sheet)
-            self.page.sheet.commit()
+            self._commit(self.page)
             self.turned.emit()
             self._save()
 
+    def _commit(self, page: Page) -> bool:
+        if is_change := page.sheet.commit():
+            self._history.add(Step(page, lambda: self._edit(Sheet.undo), lambda: self._edit(Sheet.redo)))
+        return is_change
+
     def _commit_paint(self) -> None:
-        if self.page and self.page.sheet.commit():
+        if self.page and self._commit(self.page):
             self._save()
             return
         if self.clip and self.part in PARTS and self.tool != "eraser":
@@ -215,6 +235,7 @@ class Labeller:
     def _turn_to(self, page: Page | None) -> None:
         if page is not self.page:
             self.release()
+            self._history.forget(self.page)
             self.page, self.corners = page, []
             self.turned.emit()
             self.changed.emit()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 UNCERTAINTY = "Uncertainty"
 REGION_COLOUR = (240, 228, 66)
+DIFFERENCES = {"Only left": (213, 94, 0), "Only right": (86, 180, 233), "Another part": (240, 228, 66)}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,17 @@ def draw(
         for box in result.regions:
             cv2.rectangle(rgb, [round(side) for side in box], REGION_COLOUR, 1 + max(rgb.shape) // 800)
     return rgb
+
+
+def difference(frame: Frame, pinned: "Segmentation", now: "Segmentation", style: views.Style) -> np.ndarray:
+    """The picture, dimmed outside the hands, with the `DIFFERENCES` in full colour."""
+    canvas = cv2.convertScaleAbs(views.picture(frame, style), alpha=0.5)
+    both = pinned.mask & now.mask
+    areas = pinned.mask & ~both, now.mask & ~both, both & (pinned.parts != now.parts)
+    cv2.copyTo(views.picture(frame, style), both.view(np.uint8), canvas)
+    for area, colour in zip(areas, DIFFERENCES.values(), strict=True):
+        canvas[area] = colour
+    return canvas
 
 
 def _inside(

@@ -16,6 +16,7 @@ from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Picture, Shot
 from handforest_app.window.state.jobs import Jobs
+from handforest_app.window.state.label_book import LabelBook
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.player import Player
 from handforest_app.window.state.preferences import Preferences
@@ -26,7 +27,7 @@ LONGEST_GAP = 0.5  # seconds: a pause takes no longer than this in a recording
 
 
 def as_seen(picture: Picture, mirror: bool) -> np.ndarray:
-    panes = [cv2.flip(pane.rgb, 1) if mirror else pane.rgb for pane in picture.panes]
+    panes = [cv2.flip(rgb, 1) if mirror else rgb for rgb in picture.images]
     return panes[0] if len(panes) == 1 else np.hstack(panes)
 
 
@@ -67,8 +68,10 @@ class Outputs:
         screen: Screen,
         player: Player,
         tuning: Tuning,
+        book: LabelBook,
     ) -> None:
         self.changed: Event[[]] = Event()
+        self.exported: Event[[]] = Event()
         self.recording: Recording | None = None
         self._post = post
         self._notices = notices
@@ -77,6 +80,7 @@ class Outputs:
         self._screen = screen
         self._player = player
         self._tuning = tuning
+        self._book = book
 
     @property
     def folder(self) -> Path:
@@ -125,6 +129,7 @@ class Outputs:
         style = self._screen.inference.setup.style
 
         def work(progress: Progress) -> list[Path]:
+            self._book.flush()
             return handforest.export(
                 spec,
                 out,
@@ -138,6 +143,7 @@ class Outputs:
 
         def announce(folders: list[Path]) -> None:
             self._notices.show("export", f"Exported to {folders[0]}", folder=folders[0])
+            self.exported.emit()
 
         self._jobs.start("export", work, announce, "Exporting")
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from handforest import sources
 from handforest.data.frames import Frame
 from handforest.sources import Source, Spec
-from handforest_app.window.state.capture import Capture, plays_at_once, try_source
+from handforest_app.window.state.capture import Capture, plays_at_once, try_export, try_source
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Shot
 from handforest_app.window.state.jobs import Jobs
@@ -17,6 +17,9 @@ from handforest_app.window.state.notices import Notices, complaint
 from handforest_app.window.state.preferences import Preferences
 from handforest_app.window.state.rereader import Rereader
 from handforest_app.window.state.screen import Screen
+
+if TYPE_CHECKING:
+    from handforest.exporting.record import Origin
 
 MAX_RECENT = 8
 
@@ -31,6 +34,8 @@ class Player:
         self.options: dict[str, Any] = {}  # for `handforest.open`
         self.source: Source | None = None  # None until it has given a frame
         self.first: Frame | None = None
+        self.export: Path | None = None  # if the source was opened by way of its results
+        self.reopening: Event[[Origin]] = Event()  # with how those were made
         self.playing = False
         self.position = 0  # the frame on screen, or the one being sought
         self.seeking = False
@@ -51,12 +56,22 @@ class Player:
 
     def open(self, spec: Spec, **options: Any) -> None:
         """A file replaces an open source only once it has given a frame."""
-        if self.source and isinstance(spec, Path):
+        if isinstance(spec, Path) and (spec / "record.json").is_file():
+            self._jobs.start(
+                "open", lambda _: try_export(spec, options), lambda found: self._reopen(spec, *found)
+            )
+        elif self.source and isinstance(spec, Path):
             self._jobs.start(
                 "open", lambda _: try_source(spec, options), lambda _: self._switch(spec, options)
             )
         else:
             self._switch(spec, options)
+
+    def _reopen(self, folder: Path, spec: Spec, options: dict[str, Any], origin: "Origin | None") -> None:
+        if origin:
+            self.reopening.emit(origin)
+        self._switch(spec, options)
+        self.export = folder if origin else None
 
     def _switch(self, spec: Spec, options: dict[str, Any]) -> None:
         before = self._capture if spec == self.spec else None
@@ -77,7 +92,7 @@ class Player:
             self._capture.stop()
         if self._earlier:
             self._earlier.close()
-        self._capture = self._earlier = self.spec = self.source = self.first = None
+        self._capture = self._earlier = self.spec = self.source = self.first = self.export = None
         self.playing, self.position, self.seeking = False, 0, False
         self._notices.clear("source")
         self._screen.clear()
@@ -130,7 +145,7 @@ class Player:
         if not reconnected:
             self.first, self.playing = first, plays_at_once(source)
             if isinstance(self.spec, Path):
-                recent = dict.fromkeys([str(self.spec), *self._preferences.now.recent])
+                recent = dict.fromkeys([str(self.export or self.spec), *self._preferences.now.recent])
                 self._preferences.set(recent=tuple(recent)[:MAX_RECENT])
             self.opened.emit(first)
         self.changed.emit()

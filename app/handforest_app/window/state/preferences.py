@@ -5,6 +5,7 @@ from typing import Any
 import pydantic
 from pydantic import Field
 
+from handforest.labelling.folders import WINDOW_FILE
 from handforest.support.files import atomic, user_folder
 from handforest.views import Style
 from handforest_app.window.state.events import Event
@@ -24,6 +25,7 @@ class Remembered(pydantic.BaseModel):
     settings: dict[str, dict[str, Any]] = {}  # for each model, the settings that the user changed
     style: Style = Style()
     mirror: bool = False
+    beside: bool = True  # colour and depth side by side, where a source has both
     loop: bool = True
     speed: float = Field(default=1.0, ge=SPEEDS[0], le=SPEEDS[-1])
     resolution: tuple[int, int] | None = None
@@ -50,7 +52,7 @@ KEPT_ON_RESET = {"models", "geometry", "recent", "export_folder", "capture_folde
 class Preferences:
     def __init__(self) -> None:
         self.changed: Event[[]] = Event()
-        self.path = user_folder() / "window.json"
+        self.path = user_folder() / WINDOW_FILE
         try:
             self.now = Remembered.model_validate_json(self.path.read_text("utf-8-sig"))
         except (OSError, ValueError):

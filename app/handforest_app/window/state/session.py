@@ -5,29 +5,34 @@ from typing import TYPE_CHECKING
 
 from handforest.data.frames import Frame
 from handforest.errors import InputError
+from handforest.labelling.folders import Labelled
 from handforest.support.progress import Progress
 from handforest_app.window.state.broadcast import Broadcast
 from handforest_app.window.state.capture import is_demo
 from handforest_app.window.state.devices import Devices
 from handforest_app.window.state.events import Event, Post
+from handforest_app.window.state.history import History
 from handforest_app.window.state.inference import Setup
 from handforest_app.window.state.inspector import Inspector
 from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
-from handforest_app.window.state.label_folders import Labelled
 from handforest_app.window.state.labeller import Labeller
 from handforest_app.window.state.meter import Meter
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.outputs import Outputs
 from handforest_app.window.state.player import Player
 from handforest_app.window.state.preferences import Preferences
+from handforest_app.window.state.review import Review
+from handforest_app.window.state.reviewed import Reviewed
 from handforest_app.window.state.screen import Screen
+from handforest_app.window.state.selection import Selection
 from handforest_app.window.state.teacher import Teacher
 from handforest_app.window.state.trailer import Trailer
 from handforest_app.window.state.tuning import Tuning
 from handforest_app.window.state.viewport import Viewport
 
 if TYPE_CHECKING:
+    from handforest.exporting.record import Origin
     from handforest_app.window.state.compiling import CompileWatch
 
 
@@ -40,12 +45,15 @@ class Session:
         self.screen = screen = Screen(post, notices)
         self.player = player = Player(post, notices, jobs, preferences, screen)
         self.tuning = tuning = Tuning(notices, jobs, preferences)
-        self.outputs = Outputs(post, notices, jobs, preferences, screen, player, tuning)
+        self.book = LabelBook(notices, jobs, preferences)
+        self.outputs = Outputs(post, notices, jobs, preferences, screen, player, tuning, self.book)
         self.broadcast = Broadcast(post, jobs, screen, player)
         self.devices = Devices(post, notices, jobs, preferences, player, self.outputs)
-        self.book = LabelBook(notices, jobs, preferences)
-        self.labeller = Labeller(notices, jobs, preferences, screen, player, self.book)
-        self.teacher = Teacher(notices, jobs, screen, player, tuning, self.book)
+        history = History()
+        self.labeller = Labeller(notices, jobs, preferences, screen, player, self.book, history)
+        self.review = Review(post, notices, jobs, screen, player, tuning, self.book, history)
+        self.selection = Selection(screen, player, self.review)
+        self.teacher = Teacher(notices, jobs, player, tuning, self.book)
         self.inspector = Inspector(jobs, screen, player)
         self.viewport = Viewport()
         self.meter = Meter()
@@ -55,16 +63,18 @@ class Session:
 
         self.labeller.changed.connect(lambda: self.teacher.warm_up() if self.labeller.page else None)
         player.opened.connect(self._on_opened)
+        player.reopening.connect(self._ask_as_exported)
+        self.outputs.exported.connect(self.review.use_export)
         player.changed.connect(self._watch_compiling)
         screen.changed.connect(self._on_picture)
         screen.changed.connect(self._watch_reach)
         for part in (player, tuning):
             part.changed.connect(self._open_labels)
-        for shaping in (preferences, tuning, self.inspector):
+        for shaping in (preferences, tuning, self.inspector, self.review, self.labeller):
             shaping.changed.connect(self._configure)
         parts = (preferences, jobs, player, tuning, self.outputs, self.devices, self.book, self.labeller)
-        for event in (*(part.changed for part in parts), self.inspector.changed, self.broadcast.changed):
-            event.connect(self.changed.emit)
+        for each in (*parts, self.inspector, self.broadcast, self.review, self.selection):
+            each.changed.connect(self.changed.emit)
         self._configure()
         jobs.adopt(screen.inference)
 
@@ -100,6 +110,9 @@ class Session:
         self.viewport.fit()
         self.tuning.suit(first)
 
+    def _ask_as_exported(self, origin: "Origin") -> None:
+        self.tuning.ask_for(origin.model, origin.settings.model_dump())
+
     def _watch_compiling(self) -> None:
         """Begin when kernels are first needed: after a source's first frame, or before the demo's."""
 
@@ -113,8 +126,9 @@ class Session:
             self.jobs.start("watch", watch)
 
     def _on_picture(self) -> None:
-        if self._had_picture != (self.screen.picture is not None):
-            self._had_picture = not self._had_picture
+        """A paused picture decides which hands can be chosen."""
+        if self._had_picture != (self.screen.picture is not None) or not self.player.playing:
+            self._had_picture = self.screen.picture is not None
             self.changed.emit()
 
     def _watch_reach(self) -> None:
@@ -134,7 +148,19 @@ class Session:
         if current:
             style = style.model_copy(update=current.segmenter.settings.model_dump(include={"near", "far"}))
         segmenters = tuple(choice.segmenter for choice in (self.tuning.pinned, current) if choice)
-        self.screen.inference.configure(Setup(segmenters, style, self.inspector.layers, now.mirror))
+        review, is_plain = self.review, len(segmenters) == 1 and not self.inspector.active
+        reviewed = Reviewed(review.tracks, review.edits, review.painted, not self.labeller.active)
+        self.screen.inference.configure(
+            Setup(
+                segmenters,
+                style,
+                self.inspector.layers,
+                now.mirror,
+                now.beside and is_plain and not self.labeller.active,
+                self.tuning.difference,
+                reviewed if is_plain and (review.tracks or review.edits or review.painted) else None,
+            )
+        )
         if self.viewport.mirror != now.mirror:
             self.viewport.mirror = now.mirror
             self.viewport.changed.emit()

@@ -1,15 +1,13 @@
-"""Adapting the model to the labelled frames, and choosing which frame to label next."""
+"""Adapting the model to the labelled frames."""
 
 import itertools
 import shutil
 import tempfile
-import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import handforest
-from handforest.data.frames import Frame
+from handforest.data.frames import in_words
 from handforest.support.files import atomic
 from handforest.support.progress import Progress
 from handforest_app.window.state.inference import fits
@@ -17,29 +15,21 @@ from handforest_app.window.state.jobs import Jobs
 from handforest_app.window.state.label_book import LabelBook
 from handforest_app.window.state.notices import Notices
 from handforest_app.window.state.player import Player
-from handforest_app.window.state.screen import Screen
 from handforest_app.window.state.tuning import Choice, Tuning
 
 if TYPE_CHECKING:
     from handforest.model.model import Model
 
-WATCH_STEPS = 20  # a live source is watched for this many looks
-WATCH_INTERVAL = 0.2  # seconds
-
 
 class Teacher:
-    def __init__(
-        self, notices: Notices, jobs: Jobs, screen: Screen, player: Player, tuning: Tuning, book: LabelBook
-    ) -> None:
+    def __init__(self, notices: Notices, jobs: Jobs, player: Player, tuning: Tuning, book: LabelBook) -> None:
         self._notices = notices
         self._jobs = jobs
-        self._screen = screen
         self._player = player
         self._tuning = tuning
         self._book = book
         self._scratch: Path | None = None  # holds taught models until they are kept
         self._warm = False
-        book.leaving.connect(lambda: jobs.cancel("suggest"))  # its frame would be from another source
 
     @property
     def trial(self) -> Choice | None:
@@ -55,7 +45,7 @@ class Teacher:
     def warm_up(self) -> None:
         """So that the very first Teach does not also wait for the compiler."""
         choice = self._tuning.current
-        if self._warm or not choice or choice.segmenter.model.kind != "colour":
+        if self._warm or not choice or "colour" not in choice.segmenter.model.needs:
             return
         self._warm = True
 
@@ -80,12 +70,17 @@ class Teacher:
             return handforest.teach(store.folder, out, model=base.segmenter.model, progress=progress)
 
         def compare(model: "Model") -> None:
+            from handforest.teaching.checking import report
+
             if (first := self._player.first) and not fits(model, first):
                 self._notices.show(
-                    "teach", f"This source has no {model.kind}. Reopen the other and teach again.", "error"
+                    "teach",
+                    f"This source has no {in_words(model.needs - first.holds)}. Reopen the other and teach again.",
+                    "error",
                 )
             else:
                 self._tuning.use(Choice.of(str(out), model, base.changes, trial=True), pinned=base)
+                self._notices.show("teach", report(model))
 
         self._jobs.start("teach", work, compare, "Teaching")
         if self._player.source and self._player.source.sequence and self._player.length != 1:
@@ -120,40 +115,3 @@ class Teacher:
     def close(self) -> None:
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)
-
-    def suggest(self) -> None:
-        """Pause on the unlabelled frame where the model is least sure."""
-        player, choice, store = self._player, self._tuning.current, self._book.store
-        spec, options, live = player.spec, player.options, not player.length
-        if not (choice and store) or spec is None:
-            return
-        labelled = set(self._book.thumbnails)
-
-        def skip(frame: Frame) -> bool:
-            return store.name_of(frame) in labelled
-
-        def search(progress: Progress) -> Frame | None:
-            from handforest.labelling.suggest import least_sure, spread_frames
-
-            if live:
-                return least_sure(self._watch(progress), choice.segmenter, skip)
-            with handforest.open(spec, **options) as source:
-                return least_sure(spread_frames(source, progress), choice.segmenter, skip)
-
-        def go(frame: Frame | None) -> None:
-            if frame is None:
-                self._notices.show("suggest", "Every frame that was looked at has labels already.")
-            elif live:
-                player.show_still(frame)
-            else:
-                player.seek(frame.index)
-
-        player.play(live)
-        self._jobs.start("suggest", search, go, "Looking for the least sure frame")
-
-    def _watch(self, progress: Progress) -> Iterator[Frame]:
-        for step in range(WATCH_STEPS):
-            time.sleep(WATCH_INTERVAL)
-            progress("keep moving", step, WATCH_STEPS)
-            if picture := self._screen.picture:
-                yield picture.shot.frame

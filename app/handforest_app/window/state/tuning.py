@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from handforest.data.frames import Frame, Kind, main_kind
+from handforest.data.frames import Frame, in_words
 from handforest.errors import HandforestError, ModelError
 from handforest.support.progress import Progress
 from handforest_app.window.state.events import Event
@@ -49,6 +49,7 @@ class Tuning:
         self.changed: Event[[]] = Event()
         self.current: Choice | None = None
         self.pinned: Choice | None = None  # shown on the left, for comparison
+        self.difference = False  # whether a comparison shows where the two differ
         self.entries: list[ModelEntry] = []
         self._notices = notices
         self._jobs = jobs
@@ -57,7 +58,7 @@ class Tuning:
         self._asked: tuple[str | None, dict[str, Any]] = None, {}
 
     def ask_for(self, name: str | None, changes: dict[str, Any]) -> None:
-        """Use the command line's model and settings for the first source, without remembering them."""
+        """Use the command line's model and settings for the next source, without remembering them."""
         self._asked = name, changes
 
     def suit(self, sample: Frame) -> None:
@@ -65,7 +66,12 @@ class Tuning:
         kind = _kind_of(sample)
         same_kind = self._sample is not None and _kind_of(self._sample) == kind
         self._sample = sample
-        if same_kind and self.current and fits(self.current.segmenter.model, sample):
+        if (
+            same_kind
+            and self._asked == (None, {})
+            and self.current
+            and fits(self.current.segmenter.model, sample)
+        ):
             return
         (name, changes), self._asked = self._asked, (None, {})
         self.use(None)
@@ -102,6 +108,10 @@ class Tuning:
     def compare(self, on: bool) -> None:
         self.use(self.current, self.current if on else None)
 
+    def show_difference(self, on: bool) -> None:
+        self.difference = on
+        self.changed.emit()
+
     def use(self, current: Choice | None, pinned: Choice | None = None) -> None:
         self.current, self.pinned = current, pinned
         self.changed.emit()
@@ -112,12 +122,19 @@ class Tuning:
         kind, stored = _kind_of(sample), self._preferences.now.settings
 
         def load(progress: Progress) -> "tuple[Choice | None, str, list[ModelEntry]]":
-            from handforest.model.store import default_model, list_models
+            from handforest.model.registry import default_model
+            from handforest.model.store import list_models
 
             try:
-                return _load_choice(name or default_model(kind), sample, stored, changes), "", list_models()
+                return (
+                    _load_choice(name or default_model(sample.holds), sample, stored, changes),
+                    "",
+                    list_models(),
+                )
             except HandforestError as error:
-                fallback = _load_choice(default_model(kind), sample, stored, {}) if or_default else None
+                fallback = (
+                    _load_choice(default_model(sample.holds), sample, stored, {}) if or_default else None
+                )
                 return fallback, complaint(error), list_models()
 
         def loaded(outcome: "tuple[Choice | None, str, list[ModelEntry]]") -> None:
@@ -125,7 +142,7 @@ class Tuning:
             if refusal:
                 instead = f" Using “{choice.name}” instead." if choice else ""
                 self._notices.show("model", f"{refusal.rstrip('.')}.{instead}", "error")
-            elif choice and not or_default and choice.segmenter.model.kind == kind:
+            elif choice and not or_default:
                 self._preferences.set(models=self._preferences.now.models | {kind: choice.name})
             self.use(choice or self.current, self.pinned)
 
@@ -138,8 +155,8 @@ def _words(setting: bool | float | tuple[float, ...]) -> str:
     return ("on" if setting else "off") if isinstance(setting, bool) else f"{setting:g}"
 
 
-def _kind_of(frame: Frame) -> Kind:
-    return main_kind(frame.holds)
+def _kind_of(frame: Frame) -> str:
+    return in_words(frame.holds)
 
 
 def _load_choice(
@@ -149,7 +166,9 @@ def _load_choice(
 
     model = load_model(name)
     if not fits(model, sample):
-        raise ModelError(f"“{model.name}” is a {model.kind} model, and this source has no {model.kind}")
+        raise ModelError(
+            f"“{model.name}” is a {in_words(model.needs)} model, and this source has no {in_words(model.needs - sample.holds)}"
+        )
     try:
         return Choice.of(name, model, stored.get(name, {}) | changes)
     except (HandforestError, TypeError):  # remembered for another model of this name, or by a later release

@@ -45,6 +45,7 @@ class Canvas(QWidget):
     pressed = pyqtSignal(tuple)  # each with a point of the frame
     dragged = pyqtSignal(tuple)
     released = pyqtSignal()
+    clicked = pyqtSignal(tuple)  # with no tool, and without panning
     finished = pyqtSignal()  # a double click, or Shift+Enter
     painted = pyqtSignal(float)  # the seconds that it took
 
@@ -57,6 +58,8 @@ class Canvas(QWidget):
         self._marks: Marks | None = None  # None: no tool, so the left button pans
         self._pointer: QPointF | None = None
         self._panning = self._pressing = False
+        self._pressed_at = QPointF()
+        self._outline: tuple[float, ...] | None = None
         self.setAccessibleName("Picture")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -91,6 +94,11 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.CrossCursor if marks else Qt.CursorShape.ArrowCursor)
             self.update()
 
+    def show_outline(self, box: tuple[float, ...] | None) -> None:
+        if box != self._outline:
+            self._outline = box
+            self.update()
+
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         at = anchor or self._pointer or QRectF(self.rect()).center()
         self._viewport.zoom_by(factor, (at.x(), at.y()), *self._sizes())
@@ -114,6 +122,10 @@ class Canvas(QWidget):
             painter.resetTransform()
             if self._caption:
                 self._draw_caption(painter, covered & self.rect())
+            if self._outline:
+                path = QPainterPath()
+                path.addRoundedRect(transform.mapRect(QRectF(*self._outline)).adjusted(-4, -4, 4, 4), 4, 4)
+                _stroke(painter, path)
             if self._marks:
                 self._draw_marks(painter, self._marks, transform)
         self.painted.emit(time.perf_counter() - start)
@@ -122,7 +134,7 @@ class Canvas(QWidget):
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.localPos()
+        self._pointer = self._pressed_at = event.localPos()
         if self._marks and event.button() == Qt.MouseButton.LeftButton:
             self._press()
         else:
@@ -134,6 +146,9 @@ class Canvas(QWidget):
         self._move_pointer(event.localPos())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        is_still = (event.localPos() - self._pressed_at).manhattanLength() < 4
+        if self._panning and is_still and self._pointer and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(self._pointed())
         self._panning = False
         self._release()
 
@@ -231,9 +246,13 @@ class Canvas(QWidget):
         path.addPolygon(QPolygonF(corners))
         if marks.box:
             path.addRect(transform.mapRect(QRectF(*marks.box)))
-        painter.setRenderHint(QPainter.Antialiasing)
-        painter.strokePath(path, QPen(QColor("black"), 3))  # visible on any picture
-        painter.strokePath(path, QPen(QColor("white"), 1.2))
+        _stroke(painter, path)
+
+
+def _stroke(painter: QPainter, path: QPainterPath) -> None:
+    painter.setRenderHint(QPainter.Antialiasing)
+    painter.strokePath(path, QPen(QColor("black"), 3))  # visible on any picture
+    painter.strokePath(path, QPen(QColor("white"), 1.2))
 
 
 def _halved(rgb: np.ndarray, times: int) -> np.ndarray:

@@ -22,7 +22,7 @@ from handforest_app.window.state.layers import UNCERTAINTY
 from handforest_app.window.state.session import Session
 
 HINT = "Click a pixel to see its patch and the leaves that voted, or use Alt+arrows and Enter."
-PATCH_SIDE = 84
+PATCH_SIDE = 150
 LEAF_SIDE = 32
 
 
@@ -39,7 +39,9 @@ class InspectPanel(QWidget):
         self.patch = QLabel()
         self.patch.setFixedSize(PATCH_SIDE, PATCH_SIDE)
         self.patch.setScaledContents(True)
-        self.patch.setToolTip("The patch that the trees read")
+        self.patch.setToolTip(
+            "The patch, and where the chosen tree's tests read: dark at the root, bright at the leaf"
+        )
         self.summary = text(role="muted", wrap=True)
         self.trees = QListWidget()
         self.trees.setAccessibleName("Trees")
@@ -50,7 +52,10 @@ class InspectPanel(QWidget):
         self.path.setAccessibleName("Path")
         self.path.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.path.setTabChangesFocus(True)
-        self.path.setToolTip("The chosen tree's tests, from its root to that leaf")
+        self.path.setToolTip("The chosen tree's tests, from its root to that leaf. Click one to pick it out")
+        self.path.cursorPositionChanged.connect(
+            lambda: self._draw_tests(self.path.textCursor().blockNumber())
+        )
         tip = "Show the uncertainty, or a channel that the trees read, in place of the overlay"
         layer = column(buddy("Sho&w", self.layer, tip), self.layer, spacing=3)
         pixel = row(self.patch, self.summary, spacing=10)
@@ -100,7 +105,6 @@ class InspectPanel(QWidget):
         self.trees.clear()
         if not (explanation := self._inspector.explanation):
             return
-        self.patch.setPixmap(_blocky(explanation.patch, PATCH_SIDE))
         for number, tree in enumerate(explanation.trees, 1):
             grey = np.repeat(tree.probability[..., None], 3, axis=2)
             gap = np.full((len(grey), 1, 3), 90, np.uint8)
@@ -112,6 +116,14 @@ class InspectPanel(QWidget):
         explanation = self._inspector.explanation
         steps = explanation.trees[tree].steps if explanation and 0 <= tree < len(explanation.trees) else []
         self.path.setPlainText("\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)))
+        self._draw_tests(None)
+
+    def _draw_tests(self, step: int | None) -> None:
+        explanation, tree = self._inspector.explanation, self.trees.currentRow()
+        if explanation and 0 <= tree < len(explanation.trees):
+            from handforest.inspection import draw_tests
+
+            self.patch.setPixmap(theme.to_pixmap(draw_tests(explanation, tree, 2 * PATCH_SIDE, step)))
 
 
 def _blocky(rgb: np.ndarray, height: int) -> QPixmap:

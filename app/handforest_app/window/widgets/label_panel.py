@@ -39,6 +39,9 @@ class LabelPanel(QWidget):
             labels.addWidget(tool_button(commands[part.name.lower()], beside, "framed"), *divmod(index, 2))
         for index in (0, 1):
             labels.setColumnStretch(index, 1)
+        sides = row(
+            *(tool_button(commands[name], beside, "framed") for name in ("any side", "left", "right"))
+        )
         tip = "The width of the brush and eraser; [ and ] change it too"
         self.brush = NamedSlider(
             "&Width", tip, 1, "{:g} px", lambda value: session.preferences.set(brush=int(value))
@@ -50,11 +53,10 @@ class LabelPanel(QWidget):
         self.count = text(role="muted")
         self.strip = Strip(session, commands)
         self.teach = push_button(commands["teach"], "primary")
-        painting = self.hint, tools, labels, self.brush, check_box(commands["clip"]), helpers, history
+        painting = self.hint, tools, labels, sides, self.brush, check_box(commands["clip"]), helpers, history
         upper = QWidget()
         upper.setLayout(panel(*painting, None, self.count, self.strip))
-        footer = row(push_button(commands["suggest"]), self.teach, margins=(12, 4, 12, 8))  # always in view
-        footer.setStretch(1, 1)
+        footer = row(self.teach, margins=(12, 4, 12, 8))  # always in view
         self.setLayout(column(scrolling(upper), footer, spacing=0))
         session.changed.connect(self._refresh)
 

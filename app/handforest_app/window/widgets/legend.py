@@ -8,7 +8,7 @@ from handforest.drawing.hands import SIDE_COLOURS
 from handforest.views import DEPTH_COLOURS, PROBABILITY_COLOURS
 from handforest_app.window.kit import theme
 from handforest_app.window.kit.basics import row, text
-from handforest_app.window.state.layers import UNCERTAINTY
+from handforest_app.window.state.layers import DIFFERENCES, UNCERTAINTY
 from handforest_app.window.state.session import Session
 
 SWATCH = 14
@@ -26,10 +26,15 @@ class Legend(QWidget):
             _entry(_swatch(np.array(colour)), text((side or "unsure").title()))
             for side, colour in SIDE_COLOURS.items()
         ]
+        self._differences = [
+            _entry(_swatch(np.array(colour)), text(name)) for name, colour in DIFFERENCES.items()
+        ]
         self._low, self._high, self._near, self._far = (text() for _ in range(4))
         self._heat = _entry(self._low, _ramp(PROBABILITY_COLOURS), self._high)
         self._depth = _entry(self._near, _ramp(DEPTH_COLOURS[:47:-1]), self._far)
-        self.setLayout(row(self._depth, *self._parts.values(), *self._sides, self._heat, spacing=9))
+        self.setLayout(
+            row(self._depth, *self._parts.values(), *self._sides, *self._differences, self._heat, spacing=9)
+        )
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -37,6 +42,10 @@ class Legend(QWidget):
         setup, choice, first = session.screen.inference.setup, session.tuning.current, session.player.first
         style = setup.style
         view = setup.layers.instead or ("parts" if session.labeller.page else style.view)
+        if setup.difference and len(setup.segmenters) > 1:
+            view = "difference"
+        for entry in self._differences:
+            entry.setVisible(view == "difference")
         shown: tuple[Part, ...] = ()
         if choice and view == "parts":
             shown = PARTS if choice.segmenter.model.has_parts else (Part.HAND,)
@@ -49,7 +58,7 @@ class Legend(QWidget):
         self._heat.setVisible(bool(ends))
         for label, end in zip((self._low, self._high), ends or ("", ""), strict=True):
             label.setText(end)
-        on_depth = bool(first and first.depth and (style.on_depth or first.rgb is None))
+        on_depth = bool(first and first.depth and (style.on_depth or setup.beside or first.rgb is None))
         self._depth.setVisible(on_depth and not setup.layers.instead)
         self._near.setText(f"{style.near:g} m")
         self._far.setText(f"{style.far:g} m")

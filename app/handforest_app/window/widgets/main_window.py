@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         keys = QKeySequence(event.key() | int(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier))
         if event.key() == Qt.Key.Key_Escape:
             self.session.labeller.drop_polygon()
+            self.session.selection.clear()
             self.session.notices.dismiss()
             self._set_full_screen(False)
             self.stage.focus()

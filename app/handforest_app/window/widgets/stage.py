@@ -8,6 +8,7 @@ from handforest_app.window.state.session import Session
 from handforest_app.window.widgets.empty_state import EmptyState
 from handforest_app.window.widgets.notice_stack import NoticeStack
 from handforest_app.window.widgets.panes import Panes
+from handforest_app.window.widgets.review_bar import ReviewBar
 from handforest_app.window.widgets.transport import Transport
 from handforest_app.window.widgets.verdict_bar import VerdictBar
 
@@ -25,7 +26,8 @@ class Stage(QWidget):
         self.notices = NoticeStack(self._view, session.notices)
         self.verdict = VerdictBar(session)
         self.transport = Transport(session, commands)
-        self.setLayout(column(self._view, self.verdict, self.transport, spacing=0))
+        self.review = ReviewBar(session, commands)
+        self.setLayout(column(self._view, self.verdict, self.transport, self.review, spacing=0))
         self.layout().setStretch(0, 1)
         session.changed.connect(self._refresh)
 
@@ -43,5 +45,6 @@ class Stage(QWidget):
         self.panes.setVisible(shown)
         player = self._session.player
         self.transport.setVisible(shown and not self._bare and bool(player.source) and player.length != 1)
+        self.review.setVisible(shown and not self._bare and player.length > 1)
         if swapped:
             self.focus()

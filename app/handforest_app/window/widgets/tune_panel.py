@@ -1,18 +1,32 @@
 """The model and its live settings."""
 
+import time
+
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QWidget
 
+from handforest.data.frames import in_words
 from handforest.data.settings import K_RANGE
 from handforest_app.window.commands.command import Commands
 from handforest_app.window.dialogs.common import ask_file
-from handforest_app.window.kit.basics import ComboBox, check_box, column, panel, push_button, text
+from handforest_app.window.kit.basics import (
+    ComboBox,
+    check_box,
+    column,
+    panel,
+    push_button,
+    row,
+    text,
+    yielding,
+)
 from handforest_app.window.kit.slider import NamedSlider, buddy
 from handforest_app.window.state.session import Session
+from handforest_app.window.widgets.panes import READABLE
 
 PYRAMIDS = ("1", "0.7", "1.4", "2", "0.7, 1", "1, 1.4", "0.7, 1, 1.4", "0.5, 1, 2")
 DEPTH_STEP = 0.05  # metres
 FARTHEST = 5.0
+PAPER = "suits only scenes like its training"
 
 
 class TunePanel(QWidget):
@@ -79,7 +93,17 @@ class TunePanel(QWidget):
         self._on_depth = check_box(commands["on depth"])
         self._on_depth_command = commands["on depth"]
         self._behind = [push_button(commands[name]) for name in ("scenery", "backdrop")]
-        model = column(buddy("&Model", self.model, "The model that labels the hands"), self.model, spacing=3)
+        self.about = text(PAPER.capitalize(), "muted", wrap=True)
+        self.time = yielding(text(role="muted"))
+        self.time.setToolTip(
+            "The model's work on a frame, summed over the cores, as a mean over recent frames"
+        )
+        self._timed = 0.0
+        self._compared = check_box(commands["difference"])
+        heading = row(buddy("&Model", self.model, "The model that labels the hands"), self.time)
+        heading.setStretch(1, 1)
+        self.time.setAlignment(Qt.AlignmentFlag.AlignRight)
+        model = column(heading, self.model, self.about, self._compared, spacing=3)
         picture = (
             text("Picture", "heading"),
             self.opacity,
@@ -89,6 +113,13 @@ class TunePanel(QWidget):
         )
         self.setLayout(panel(model, self._settings, *picture, None, push_button(commands["reset"])))
         session.changed.connect(self._refresh)
+        session.screen.changed.connect(self._show_time)
+
+    def _show_time(self) -> None:
+        picture, now = self._session.screen.picture, time.monotonic()
+        if picture and (now - self._timed > READABLE or not self._session.player.playing):
+            self._timed, seconds = now, picture.panes[-1].seconds
+            self.time.setText(f"{1000 * seconds:.1f} ms a frame" if seconds else "")
 
     def _refresh(self) -> None:
         choice = self._session.tuning.current
@@ -100,6 +131,8 @@ class TunePanel(QWidget):
         self._settings.setEnabled(choice is not None)
         for slider in (self.near, self.far):
             slider.setVisible(choice is not None and "depth" in choice.segmenter.model.needs)
+        self._compared.setVisible(self._session.tuning.pinned is not None)
+        self.about.setVisible(choice is not None and choice.name == "paper")
         if choice is None:
             return
         model, settings = choice.segmenter.model, choice.segmenter.settings
@@ -118,9 +151,10 @@ class TunePanel(QWidget):
     def _list_models(self) -> None:
         tuning = self._session.tuning
         names = {
-            entry.name: entry.name if entry.shipped else f"{entry.name}  (your {entry.kind} model)"
+            entry.name: entry.name if entry.shipped else f"{entry.name}  (your {in_words(entry.needs)} model)"
             for entry in tuning.entries
         }
+        names |= {"paper": f"paper: {PAPER}"} if "paper" in names else {}
         if choice := tuning.current:
             names.setdefault(choice.name, "just taught" if choice.trial else choice.segmenter.model.name)
         if names != self._listed:
@@ -129,6 +163,7 @@ class TunePanel(QWidget):
             for name, label in names.items():
                 self.model.addItem(label, name)
             self.model.addItem("From a file…")
+            self.model.view().setMinimumWidth(self.model.view().sizeHintForColumn(0))
         self.model.setEnabled(bool(tuning.entries) and not self._session.teacher.trial)
         if "model" not in self._session.jobs.running:
             self.model.setCurrentIndex(self.model.findData(choice.name) if choice else -1)

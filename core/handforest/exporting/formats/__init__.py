@@ -9,6 +9,7 @@ from handforest.exporting.formats.label_video import LabelVideoFormat
 from handforest.exporting.formats.movies import Movie
 from handforest.exporting.formats.overlay import Overlay
 from handforest.exporting.formats.pictures import Pictures
+from handforest.exporting.formats.summary import Summary
 from handforest.exporting.formats.table import Table
 from handforest.exporting.formats.yolo import Yolo
 
@@ -54,6 +55,7 @@ FORMATS: dict[str, Format] = {
         codec=H264,
     ),
     "table": Table("hands.csv", "A CSV table of each hand's id, side, box and points"),
+    "summary": Summary("timeline.png", "Time in view, appearances and path for each side, and a plot"),
     "coco": Coco("coco.json", "COCO annotations with run-length masks"),
     "yolo": Yolo("yolo", "A YOLO segmentation dataset, with its images", _PICTURE),
     "images": Pictures(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.exporting.job import ExportJob, Row
+from handforest.exporting.job import Classes, ExportJob, Row
 from handforest.results.segmentation import Segmentation
 from handforest.views import Style
 
@@ -25,6 +25,12 @@ class Format:
     description: str
     style_keys: tuple[str, ...] = ()  # the fields of `Style` that change it
     other_stems: ClassVar[tuple[str, ...]] = ()  # of the files in its folder that belong to no frame
+    has_ids: ClassVar[bool] = False  # whether it shows ids or sides
+    has_classes: ClassVar[bool] = False
+    is_bulky: ClassVar[bool] = False  # whether its notes are the output itself, and so not worth keeping
+
+    def shows_ids(self, style: Style, classes: Classes) -> bool:
+        return self.has_ids
 
     def suited_to(self, sequence: bool) -> "Format":
         """The format to write for a video, or for unrelated stills."""
@@ -37,8 +43,23 @@ class Format:
     def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> Any:
         raise NotImplementedError
 
-    def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
-        """Finish the output at `path`, given each frame's row and what the writer returned for it."""
+    def reuse(self, job: ExportJob, row: Row) -> None:
+        """In place of `write`, for a frame that is as in the results that are already there."""
+
+    def join(self, job: ExportJob, notes: Notes, path: Path) -> list[dict[str, Any]] | None:
+        """Finish the output at `path`, given each frame's row and what the writer returned for it.
+
+        Return any figures for the record.
+        """
+
+
+def class_names(classes: Classes) -> list[str]:
+    return ["left hand", "right hand", "hand"] if classes == "sides" else ["hand"]
+
+
+def class_of(side: str | None, classes: Classes) -> int:
+    """Its place among `class_names`."""
+    return ["left", "right", None].index(side) if classes == "sides" else 0
 
 
 def frame_name(frame: Frame) -> str:

@@ -12,15 +12,13 @@ from pycocotools import mask as coco_mask
 from handforest.data.boxes import Box
 from handforest.data.frames import Frame
 from handforest.data.labels import DIGITS, N_LANDMARKS
-from handforest.exporting.formats.base import Format, Notes
-from handforest.exporting.formats.hand_notes import hand_json, hand_note, tracked
+from handforest.exporting.formats.base import Format, Notes, class_names, class_of
+from handforest.exporting.formats.hand_notes import hand_json
 from handforest.exporting.job import ExportJob, Row
 from handforest.results.segmentation import Segmentation
 
 _JOINTS = [f"{digit} {joint}" for digit in DIGITS for joint in ("base", "middle joint", "last joint", "tip")]
 _CATEGORY = {
-    "id": 1,
-    "name": "hand",
     "supercategory": "person",
     "keypoints": ["wrist", *_JOINTS],
     "skeleton": [[number - 1 if number % 4 != 2 else 1, number] for number in range(2, N_LANDMARKS + 1)],
@@ -28,23 +26,28 @@ _CATEGORY = {
 
 
 class Coco(Format):
+    has_ids = has_classes = True
+
     def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> list[dict[str, Any]]:
         return [
-            hand_note(hand) | {"counts": run_lengths(hand.pixels, hand.box, result.shape)}
+            hand_json(hand) | {"counts": run_lengths(hand.pixels, hand.box, result.shape)}
             for hand in result.hands
         ]
 
     def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
         ids = count(1)
         annotations = (
-            _annotation(next(ids), row, hand_json(hand), note["counts"])
-            for row, hands in tracked(job, notes)
-            for hand, note in hands
+            _annotation(next(ids), row, hand, 1 + class_of(hand["side"], job.classes))
+            for row, hands in notes
+            for hand in row.named(hands)
         )
+        categories = [
+            {"id": n, "name": name} | _CATEGORY for n, name in enumerate(class_names(job.classes), 1)
+        ]
         with path.open("w", encoding="ascii") as file:
             info = {"description": "Hands, model-labelled by handforest", "mirrored": job.mirrored}
             file.write(f'{{"info": {json.dumps(info)}, "licenses": [],\n')
-            file.write(f'"categories": [{json.dumps(_CATEGORY)}],\n"images": ')
+            file.write(f'"categories": {json.dumps(categories)},\n"images": ')
             _write_list(file, (_image(job, row) for row in job.rows() if not row.loss))
             file.write(',\n"annotations": ')
             _write_list(file, annotations)
@@ -72,18 +75,18 @@ def _image(job: ExportJob, row: Row) -> dict[str, Any]:
     return image | {"frame": row.index, "time": round(row.time, 6)} if job.sequence else image
 
 
-def _annotation(number: int, row: Row, hand: dict[str, Any], counts: str) -> dict[str, Any]:
+def _annotation(number: int, row: Row, hand: dict[str, Any], category: int) -> dict[str, Any]:
     points = hand["landmarks"] or [(-1, -1)] * N_LANDMARKS
     keypoints = [(x, y, 1) if 0 <= x < row.width and 0 <= y < row.height else (0, 0, 0) for x, y in points]
     return {
         "id": number,
         "image_id": row.index + 1,
-        "category_id": 1,
+        "category_id": category,
         "iscrowd": 0,
         "track_id": hand["id"],
         "bbox": hand["box"],
         "area": hand["area"],
-        "segmentation": {"size": [row.height, row.width], "counts": counts},
+        "segmentation": {"size": [row.height, row.width], "counts": hand["counts"]},
         **{key: hand[key] for key in ("side", "score", "wrist", "fingertips")},
         "keypoints": [value for point in keypoints for value in point],
         "num_keypoints": sum(point[2] for point in keypoints),

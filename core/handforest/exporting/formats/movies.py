@@ -10,11 +10,12 @@ from pathlib import Path
 import av
 import numpy as np
 
+from handforest.errors import InputError
 from handforest.exporting.encoding import TIME_BASE, Codec, Encoder, create_video, ticks
 from handforest.exporting.formats.audio import add_audio
 from handforest.exporting.formats.base import Draw, Format, Notes, Writer
 from handforest.exporting.formats.pictures import Pictures
-from handforest.exporting.job import ExportJob
+from handforest.exporting.job import ExportJob, Row
 from handforest.sources.decoding import open_container
 from handforest.sources.video import Video
 from handforest.support.files import atomic
@@ -61,12 +62,13 @@ class Movie(Format):
         with ExitStack() as stack:
             output = stack.enter_context(create_video(path, self.codec.container))
             paths = [file for piece in job.pieces if (file := self._piece_path(job, piece)).exists()]
-            template = stack.enter_context(open_container(str(paths[0]))).streams.video[0]
+            old = [job.work.parent / self.output] * bool(job.reused)
+            template = stack.enter_context(open_container(str([*paths, *old][0]))).streams.video[0]
             stream = output.add_stream_from_template(template, opaque=True)
             stream.codec_context.codec_tag = self.codec.tag
-            packets = zip(_packets(paths), notes, strict=True)
+            packets = _packets_for(job, notes, packets_of(paths), packets_of(old))
             tracks: list[Iterator[av.Packet]] = [
-                (stamp(packet, stream, row.time - first.time, job.fps) for packet, (row, _) in packets)
+                (stamp(packet, stream, row.time - first.time, job.fps) for packet, row in packets)
             ]
             source = stack.enter_context(job.open())
             if self.with_audio and isinstance(source, Video):
@@ -88,7 +90,19 @@ def stamp(packet: av.Packet, stream: av.stream.Stream, time: float, fps: float) 
     return packet
 
 
-def _packets(paths: list[Path]) -> Iterator[av.Packet]:
+def _packets_for(
+    job: ExportJob, notes: Notes, new: Iterator[av.Packet], old: Iterator[av.Packet]
+) -> Iterator[tuple[av.Packet, Row]]:
+    """Each piece begins with a keyframe, so those of the earlier video can stand among new ones."""
+    for row, _ in notes:
+        earlier = next(old, None)
+        packet = earlier if job.is_reused(row) else next(new, None)
+        if packet is None:
+            raise InputError(f"{job.work.parent}: a video has fewer frames than were written to it")
+        yield packet, row
+
+
+def packets_of(paths: list[Path]) -> Iterator[av.Packet]:
     for path in paths:
         with open_container(str(path)) as piece:
-            yield from (packet for packet in piece.demux() if packet.size)
+            yield from (packet for packet in piece.demux(video=0) if packet.size)

@@ -6,8 +6,9 @@ import numpy as np
 
 from handforest.data.frames import Frame
 from handforest.exporting.formats.base import Draw, Format, frame_name
-from handforest.exporting.job import ExportJob
+from handforest.exporting.job import ExportJob, Row
 from handforest.results.segmentation import Segmentation
+from handforest.support.files import link
 from handforest.support.png import encode_png
 
 
@@ -21,3 +22,7 @@ class Pictures(Format):
         folder.mkdir(exist_ok=True)
         png = encode_png(self.draw(frame, result, job.style), self.palette)
         (folder / f"{frame_name(frame)}.png").write_bytes(png)
+
+    def reuse(self, job: ExportJob, row: Row) -> None:
+        (job.work / self.output).mkdir(exist_ok=True)
+        link(*(folder / self.output / f"{row.name}.png" for folder in (job.work.parent, job.work)))

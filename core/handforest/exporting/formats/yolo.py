@@ -6,32 +6,46 @@ import cv2
 import numpy as np
 
 from handforest.data.frames import Frame
-from handforest.exporting.formats.base import Format, Notes, frame_name
-from handforest.exporting.job import ExportJob
+from handforest.exporting.formats.base import Format, Notes, class_names, class_of, frame_name
+from handforest.exporting.job import Classes, ExportJob, Row
 from handforest.results.segmentation import Segmentation
-from handforest.views import picture
+from handforest.support.files import link
+from handforest.views import Style, picture
 
 
 class Yolo(Format):
     other_stems = ("data",)
+    has_classes = True
 
-    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> None:
-        images, labels = job.work / self.output / "images", job.work / self.output / "labels"
-        images.mkdir(parents=True, exist_ok=True)
-        labels.mkdir(exist_ok=True)
+    def shows_ids(self, style: Style, classes: Classes) -> bool:
+        return classes == "sides"
+
+    def write(self, job: ExportJob, frame: Frame, result: Segmentation) -> list[str]:
         bgr = cv2.cvtColor(picture(frame, job.style), cv2.COLOR_RGB2BGR)
         jpeg = cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
-        (images / f"{frame_name(frame)}.jpg").write_bytes(jpeg.data)
-        lines = []
-        for hand in result.hands:
-            shares = (polygon(hand.pixels) + hand.box[:2] + 0.5) / result.shape[
-                ::-1
-            ]  # the centres of the pixels
-            lines.append("0" + " %.6f" * shares.size % tuple(shares.ravel().tolist()) + "\n")
-        (labels / f"{frame_name(frame)}.txt").write_text("".join(lines), "ascii")
+        self._image(job.work, frame_name(frame)).write_bytes(jpeg.data)
+        centres = ((polygon(hand.pixels) + hand.box[:2] + 0.5) / result.shape[::-1] for hand in result.hands)
+        return [" %.6f" * shares.size % tuple(shares.ravel().tolist()) for shares in centres]
+
+    def reuse(self, job: ExportJob, row: Row) -> None:
+        link(self._image(job.work.parent, row.name), self._image(job.work, row.name))
 
     def join(self, job: ExportJob, notes: Notes, path: Path) -> None:
-        (path / "data.yaml").write_text("train: images\nval: images\nnames:\n  0: hand\n", "ascii")
+        (path / "labels").mkdir(exist_ok=True)
+        for row, outlines in notes:
+            classes = (class_of(name["side"], job.classes) for name in row.names)
+            lines = "".join(f"{number}{outline}\n" for number, outline in zip(classes, outlines, strict=True))
+            (path / "labels" / f"{row.name}.txt").write_text(lines, "ascii")
+        (path / "data.yaml").write_text(data_yaml(job.classes, "images", "images"), "ascii")
+
+    def _image(self, folder: Path, name: str) -> Path:
+        (folder / self.output / "images").mkdir(parents=True, exist_ok=True)
+        return folder / self.output / "images" / f"{name}.jpg"
+
+
+def data_yaml(classes: Classes, train: str, val: str) -> str:
+    names = "".join(f"  {number}: {name}\n" for number, name in enumerate(class_names(classes)))
+    return f"train: {train}\nval: {val}\nnames:\n{names}"
 
 
 def polygon(pixels: np.ndarray) -> np.ndarray:

@@ -83,7 +83,7 @@ def picture(millimetres: np.ndarray, depth: float, band: float) -> np.ndarray:
             for v, u in ((above, x), (below, x), (y, max(x - 1, 0)), (y, min(x + 1, side - 1))):
                 step = min(max(millimetres[v, u] - z, -12), 12)
                 relief += step if millimetres[v, u] > 0 else 0
-            level = min(max(128 + (z - depth) * 127 / band, 0), 255)
+            level = min(max(float(128 + (z - depth) * 127 / band), 0), 255)
             pixels[y, x, 0] = level if z > 0 else 255
             pixels[y, x, 1] = 128 + _RELIEF * relief if z > 0 else 128
             pixels[y, x, 2] = 128 if z > 0 else 0 if z == OUTSIDE else 200

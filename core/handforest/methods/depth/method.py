@@ -106,10 +106,10 @@ class DepthMethod(Method):
 
         return DepthRecipe
 
-    def teach(self, model: "Model", samples: Sequence["Sample"], progress: Progress) -> "Model":
+    def teach(self, model: "Model", samples: Sequence["Sample"], seed: int, progress: Progress) -> "Model":
         from handforest.methods.depth.teaching import teach_depth
 
-        return teach_depth(self, model, samples, progress)
+        return teach_depth(self, model, samples, seed, progress)
 
 
 METHOD = DepthMethod

@@ -27,8 +27,10 @@ _ON_HANDS = 0.3  # of the finder's patches
 _OLD_WEIGHT = 2  # what a leaf's old labels count for, in patches
 
 
-def teach_depth(method: DepthMethod, model: Model, samples: Sequence[Sample], progress: Progress) -> Model:
-    rng = np.random.default_rng(0)
+def teach_depth(
+    method: DepthMethod, model: Model, samples: Sequence[Sample], seed: int, progress: Progress
+) -> Model:
+    rng = np.random.default_rng(seed)
     chosen = draw_frames(samples, min(len(samples), _VIEWS), rng)
     frames = [Labelled.read(sample, model.defaults) for sample in chosen]
     views = [frame.varied(rng, oversize=0) for frame in draw_frames(frames, _VIEWS, rng)]

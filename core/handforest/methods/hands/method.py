@@ -89,10 +89,10 @@ class Hands(Method):
 
         return HandsRecipe
 
-    def teach(self, model: "Model", samples: Sequence["Sample"], progress: Progress) -> "Model":
+    def teach(self, model: "Model", samples: Sequence["Sample"], seed: int, progress: Progress) -> "Model":
         from handforest.methods.hands.teaching import teach_hands
 
-        return teach_hands(self, model, samples, progress)
+        return teach_hands(self, model, samples, seed, progress)
 
 
 def _sighting(

@@ -37,8 +37,10 @@ class _Rows(NamedTuple):
     weights: np.ndarray  # (N,) float64: how often each is drawn
 
 
-def teach_hands(method: Hands, model: Model, samples: Sequence[Sample], progress: Progress) -> Model:
-    rng = np.random.default_rng(0)
+def teach_hands(
+    method: Hands, model: Model, samples: Sequence[Sample], seed: int, progress: Progress
+) -> Model:
+    rng = np.random.default_rng(seed)
     frames = varied_frames(model, samples, rng)
     judgement = method.options.judgement.model_copy(update={"presence": _TAUGHT_PRESENCE})
     options = method.options.model_copy(update={"judgement": judgement})

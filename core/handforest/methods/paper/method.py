@@ -57,10 +57,10 @@ class WholeFrame(Method):
 
         return PaperRecipe
 
-    def teach(self, model: "Model", samples: Sequence["Sample"], progress: Progress) -> "Model":
+    def teach(self, model: "Model", samples: Sequence["Sample"], seed: int, progress: Progress) -> "Model":
         from handforest.methods.paper.teaching import teach_paper
 
-        return teach_paper(model, samples, progress)
+        return teach_paper(model, samples, seed, progress)
 
 
 @dataclass(eq=False)

@@ -10,6 +10,6 @@ from handforest.support.progress import Progress
 from handforest.teaching.colour import varied_frames, with_new_trees
 
 
-def teach_paper(model: Model, samples: Sequence[Sample], progress: Progress) -> Model:
+def teach_paper(model: Model, samples: Sequence[Sample], seed: int, progress: Progress) -> Model:
     """With no locator to find the hand, the new trees must be able to outvote the old."""
-    return with_new_trees(model, varied_frames(model, samples, np.random.default_rng(0)), 0.5, progress)
+    return with_new_trees(model, varied_frames(model, samples, np.random.default_rng(seed)), 0.5, progress)

@@ -107,10 +107,12 @@ class Rgbd(Method):
 
         return RgbdRecipe
 
-    def teach(self, model: Model, samples: Sequence["Sample"], progress: Progress) -> Model:
+    def teach(self, model: Model, samples: Sequence["Sample"], seed: int, progress: Progress) -> Model:
         whole = model.defaults.model_copy(update={"forearm": True})
-        colour = self.colour.teach(Model(self.colour, model.forest, whole), samples, progress)
-        depth = self.depth.teach(Model(self.depth, self.depth_forest, model.defaults), samples, progress)
+        colour = self.colour.teach(Model(self.colour, model.forest, whole), samples, seed, progress)
+        depth = self.depth.teach(
+            Model(self.depth, self.depth_forest, model.defaults), samples, seed, progress
+        )
         assert isinstance(colour.method, Hands) and isinstance(depth.method, DepthMethod)
         return replace(model, method=Rgbd(colour.method, depth.method, depth.forest), forest=colour.forest)
 

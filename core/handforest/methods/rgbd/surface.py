@@ -56,7 +56,9 @@ class Surface:
         limit = np.where(
             farthest > 0, farthest + np.float32(_BEHIND * (1 + self._distance)), np.float32(np.inf)
         )
-        return ~cv2.compare(self._metres, resize_labels(limit, self._metres.shape[::-1]), cv2.CMP_GT)
+        return cv2.bitwise_not(
+            cv2.compare(self._metres, resize_labels(limit, self._metres.shape[::-1]), cv2.CMP_GT)
+        )
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

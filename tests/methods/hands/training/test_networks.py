@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 import yaml
@@ -33,12 +31,6 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
     write_dataset(folder, 6)
     return folder
-
-
-@pytest.fixture(scope="module")
-def torch():
-    """PyTorch is an extra that most installs lack, but CI must not skip these tests."""
-    return __import__("torch") if os.environ.get("CI") else pytest.importorskip("torch")
 
 
 def test_the_targets_of_two_touching_hands_decode_to_those_hands():

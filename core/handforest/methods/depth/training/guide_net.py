@@ -5,12 +5,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from handforest.methods.depth.guide import Guide
 from handforest.methods.depth.training.squares import OTHER_HAND, Squares
 from handforest.training.networks.layers import Layer, double
 from handforest.training.networks.loop import Run, batch
 from handforest.training.networks.onnx_files import to_onnx
 from handforest.training.networks.stage import Stage
 
+_FIRST_ROUND = 0.57  # of the steps
 _PART_WEIGHTS = torch.tensor([2.5, 1.2, 1.0, 0.7]).view(4, 1, 1)  # thumbs are small, but count alike
 
 
@@ -66,18 +68,25 @@ class ShippedGuide(nn.Module):
 
 
 def train_guide(stage: Stage, squares: Squares, run: Run) -> bytes:
+    """In two rounds. The second sees more of what the first wrongly took for a hand."""
     torch.manual_seed(run.seed)
     guide = GuideNet().to(memory_format=torch.channels_last)
     with torch.no_grad():
         guide.to2.weight.mul_(1 / 50)  # its inputs are bytes
+    first = round(_FIRST_ROUND * stage.steps)
+    onnx = fit(guide, "guide", stage.model_copy(update={"steps": first}), squares, run)
+    squares = squares.with_mistakes(Guide(onnx, squares.options), run.progress)
+    return fit(guide, "guide again", stage.model_copy(update={"steps": stage.steps - first}), squares, run)
 
+
+def fit(guide: GuideNet, name: str, stage: Stage, squares: Squares, run: Run) -> bytes:
     def loss(rng: np.random.Generator) -> Tensor:
         images, *targets = batch([squares.draw(rng) for _ in range(stage.batch)])
         with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):  # a third faster
             logits, verdict = guide(images)
         return _loss(logits.float().contiguous(), verdict.float(), *targets)
 
-    run.fit("guide", stage, guide, loss)
+    run.fit(name, stage, guide, loss)
     example = torch.zeros(1, squares.options.size, squares.options.size, 3, dtype=torch.uint8)
     return to_onnx(ShippedGuide(guide), example, ["maps", "verdict"], any_size=False)
 

@@ -8,15 +8,17 @@ import cv2
 import numpy as np
 
 from handforest.data.labels import Part, is_hand
-from handforest.methods.depth.guide import DIGIT, FOREARM, HAND, N_MAPS, THUMB, Look, picture
+from handforest.methods.depth.guide import DIGIT, FOREARM, HAND, N_MAPS, THUMB, Guide, Look, picture
 from handforest.methods.depth.sampling import Readings
 from handforest.methods.depth.seeds import Seed, apart
 from handforest.methods.depth.square import RegionOptions, square
 from handforest.methods.depth.training.labelled import Labelled
+from handforest.support.progress import Progress
 
 OTHER_HAND = 6  # a label beyond the parts
 _LEAST_AREA = 700  # square millimetres of a hand that must be in view
 _OWN = 140  # millimetres from a seed within which the middle of a hand is its own
+_TEMPTED = -2.5  # log odds
 _DOUBTFUL = 200  # and beyond which it is surely not
 _TALLIES = np.eye(256, 8, dtype=np.uint8).view(np.uint64).ravel()  # each label as a 1 in its own byte
 _MAPS = np.zeros((256, N_MAPS), np.uint8)  # what the guide should give for each label
@@ -68,6 +70,16 @@ def own_hand(readings: Readings, seed: Seed, hands: dict[int, Seed]) -> tuple[in
 class Squares(NamedTuple):
     places: list[Place]
     options: RegionOptions
+
+    def with_mistakes(self, guide: Guide, progress: Progress) -> "Squares":
+        """With more of each thing that the guide half believes, as it would frame it for a second look."""
+        false = [each for each in self.places if own_hand(each.frame.readings, each.seed, each.hands)[1] == 0]
+        more = []
+        for done, place in enumerate(false, 1):
+            progress("Finding the guide's mistakes", done, len(false))
+            if (look := guide.look(place.frame.readings, place.seed)).odds > _TEMPTED:
+                more += [place, place._replace(seed=look.centred)] * 3
+        return self._replace(places=self.places + more)
 
     def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The guide's input; each 2x2 block's count of each label; and whether there is a hand, and a right one."""

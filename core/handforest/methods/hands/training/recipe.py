@@ -96,7 +96,7 @@ class HandsRecipe(ColourRecipe):
     def _train_networks(self, recipe: NetworksRecipe, reader: Reader, work: Work) -> tuple[Locator, Reader]:
         with needing_torch("reuse the shipped ones with --locator hands"):
             from handforest.methods.hands.training.networks.train import train_networks
-        return train_networks(recipe, load_model(recipe.start), reader, work, self.seed)
+        return train_networks(recipe, load_model(recipe.start), reader, work, self.seed, self.hand_classes)
 
 
 def _hands_of(name: str) -> Hands:

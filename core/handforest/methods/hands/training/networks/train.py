@@ -34,11 +34,11 @@ _EXAMPLE = torch.zeros(1, 64, 96, 3, dtype=torch.uint8)
 
 
 def train_networks(
-    recipe: NetworksRecipe, start: Model, reader: Reader, work: Work, seed: int
+    recipe: NetworksRecipe, start: Model, reader: Reader, work: Work, seed: int, hand_classes: str | None
 ) -> tuple[Locator, Reader]:
     """Called again with the same arguments, it goes on where it stopped."""
     assert isinstance(start.method, Hands)
-    bank = load_bank(recipe, work.data, Segmenter(start), seed, work.progress)
+    bank = load_bank(recipe, work.data, Segmenter(start), seed, work.progress, hand_classes)
     first = start.method.locator.network.onnx
     # So that a changed recipe or dataset never resumes from stale checkpoints.
     sums = [(cv2.sumElems(each.rgb), cv2.sumElems(each.parts), each.hands) for each in bank.pictures]

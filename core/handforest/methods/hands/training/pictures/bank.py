@@ -10,7 +10,8 @@ from numpy.random import Generator
 
 from handforest.data.images import list_images, read_image
 from handforest.data.labels import Part, is_hand
-from handforest.datasets.samples import Sample, list_samples
+from handforest.datasets.listing import list_samples
+from handforest.datasets.samples import Sample
 from handforest.errors import InputError
 from handforest.methods.hands.training.networks.recipe import NetworksRecipe, Panoramas
 from handforest.methods.hands.training.pictures.completing import SIGNS, Labeller, completed
@@ -43,11 +44,21 @@ class Bank:
         return self.pictures[np.searchsorted(totals, rng.random() * totals[-1], "right")]
 
 
-def load_bank(recipe: NetworksRecipe, data: Path, label: Labeller, seed: int, progress: Progress) -> Bank:
+def load_bank(
+    recipe: NetworksRecipe,
+    data: Path,
+    label: Labeller,
+    seed: int,
+    progress: Progress,
+    hand_classes: str | None = None,
+) -> Bank:
     """`label` is the model that training starts from. It fills in what a set leaves unlabelled."""
     sources: list[tuple[list[Maker], float]] = [
         (
-            [partial(_read, sample, label, name in recipe.cutouts) for sample in list_samples(data / name)],
+            [
+                partial(_read, sample, label, name in recipe.cutouts)
+                for sample in list_samples(data / name, None, hand_classes)
+            ],
             weight,
         )
         for name, weight in (recipe.sets | recipe.cutouts).items()
