@@ -7,6 +7,7 @@ from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QAbstractButton, QApplication, QScrollArea
 
 from handforest_app.window.launch import open_window
+from handforest_app.window.state.capture import is_demo
 
 PATIENCE = 240_000  # milliseconds; the first test waits for kernels to compile
 
@@ -42,7 +43,10 @@ class User:
                 and picture.panes[-1].result
                 and picture.setup == session.screen.inference.setup
                 and (player.playing or picture.shot is session.screen.inference.shot)
-                and not (player.seeking or session.jobs.running)
+                and not (
+                    player.seeking
+                    or set(session.jobs.running) - ({"fill"} if is_demo(player.spec) else set())
+                )
             )
 
         self.wait(settled)

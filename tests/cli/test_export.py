@@ -26,7 +26,7 @@ def test_the_overlay_is_the_default(clip, tmp_path, monkeypatch, capsys):
     assert run(monkeypatch, clip, "--out", tmp_path / "out") == 0
     folder = tmp_path / "out" / "[red]my clip"
     assert capsys.readouterr().out == f"{folder}\n"
-    assert sorted(path.name for path in folder.iterdir()) == ["overlay.mp4", "record.json"]
+    assert sorted(path.name for path in folder.iterdir()) == [".kept", "overlay.mp4", "record.json"]
     assert len(read_video(folder / "overlay.mp4")[1]) == 12
 
 

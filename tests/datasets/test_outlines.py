@@ -90,7 +90,7 @@ def test_class_names_say_what_is_a_hand_and_which(tmp_path, layout):
 @LAYOUTS
 def test_names_that_do_not_are_listed_with_the_option(tmp_path, layout):
     layout(tmp_path, ["links", "rechts", "Tasse"])
-    with pytest.raises(InputError, match="'Tasse', 'links', 'rechts'.*--hand-classes"):
+    with pytest.raises(InputError, match=r"'Tasse', 'links', 'rechts'.*--hand-classes"):
         list_samples(tmp_path)
     check(tmp_path, "Links=left, rechts=right")
 

@@ -168,7 +168,7 @@ def test_coco_yolo_and_the_table_hold_each_hand(clip, tmp_path, straight):
             points = [value for point in (hand.wrist, *hand.fingertips) for value in point or [np.nan] * 2]
             assert annotation["side"] == hand.side and row.pop("side") in (hand.side or np.nan,)
             assert list(row.values()) == pytest.approx(
-                [*expected, hand.score, *points], abs=0.006, nan_ok=True
+                [*expected, hand.score, *points, *[np.nan] * 21], abs=0.006, nan_ok=True
             )
             assert annotation["fingertips"][1] == pytest.approx(hand.fingertips[1], abs=0.006)
             assert len(annotation["keypoints"]) == 3 * len(coco.cats[1]["keypoints"]) == 63

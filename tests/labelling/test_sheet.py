@@ -46,11 +46,13 @@ def test_each_drag_is_one_undo_even_outside_the_frame(drags):
     for expected in history[-2::-1]:
         sheet.undo()
         assert np.array_equal(sheet.labels, expected)
-    assert not sheet.can_undo
+    sheet.undo()
+    assert np.array_equal(sheet.labels, history[0])
     for expected in history[1:]:
         sheet.redo()
         assert np.array_equal(sheet.labels, expected)
-    assert not sheet.can_redo
+    sheet.redo()
+    assert np.array_equal(sheet.labels, history[-1])
 
 
 def test_labels_of_another_size_are_refused():

@@ -74,7 +74,7 @@ def test_refusals_name_the_cause(discs, tmp_path):
 
 def test_a_file_is_replaced_only_when_asked_and_the_lesson_is_scored(discs, tmp_path):
     (out := tmp_path / "own.hforest").write_bytes(before := load_model("paper").path.read_bytes())
-    with pytest.raises(HandforestError, match="already exists.*--overwrite"):
+    with pytest.raises(HandforestError, match=r"already exists.*--overwrite"):
         teach(discs[0], out)
     assert out.read_bytes() == before
     lesson = teach(discs[0], out, overwrite=True).recipe["lesson"]

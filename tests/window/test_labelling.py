@@ -14,7 +14,6 @@ from handforest.data.labels import is_hand
 from handforest.datasets.listing import list_samples
 from handforest.labelling import store
 from handforest.model.store import list_models
-from handforest_app.window.state import teacher
 from media import mjpeg_server, overlap, scene
 
 
@@ -80,8 +79,7 @@ def test_the_keyboard_alone_can_paint(paused):
 def test_the_strip_revisits_and_deletes(user):
     user.drag((50, 50), (90, 50))
     first = user.session.labeller.page
-    user.click("Next frame to label")
-    assert user.settle().shot.frame.index != 3
+    user.pause_at(8)
     user.drag((50, 150), (90, 150))
     assert len(saved(user)) == 2
 
@@ -195,13 +193,11 @@ def test_paint_teach_keep_and_restart(start, tmp_path, home):
     assert Segmenter(base.name).model.digest == base.digest
 
 
-def test_a_live_stream_freezes_on_the_frame_to_label(start, monkeypatch):
-    monkeypatch.setattr(teacher, "WATCH_STEPS", 2)
+def test_a_live_stream_freezes_on_the_frame_to_label(start):
     with mjpeg_server(scene()) as url:
         user = start(url)
         user.settle()
-        user.press("L", "N")
-        assert user.session.player.playing
+        user.press("L")
         user.settle()
         user.drag((70, 60), (90, 60))
         user.click("GrabCut")

@@ -65,6 +65,8 @@ def test_export_writes_what_the_library_does(paused, clip, tmp_path):
 
 def test_an_export_can_be_cancelled(start, tmp_path):
     user = start(write_video(tmp_path / "long.mp4", scene(1500), options={"preset": "ultrafast"}))
+    user.wait(lambda: user.session.review.timeline)
+    user.session.jobs.cancel("fill")
     user.pause_at(0)
     user.session.outputs.export(tmp_path / "out", ("overlay",))
     user.wait(lambda: user.session.jobs.shown.total)

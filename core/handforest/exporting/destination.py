@@ -1,5 +1,6 @@
 """One source's folder of results. Work is hidden until it is finished, and nothing is ever overwritten."""
 
+import filecmp
 import os
 import shutil
 from collections.abc import Container
@@ -11,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from handforest.errors import InputError
-from handforest.exporting.kept import KEPT, read_about
+from handforest.exporting.kept import KEPT, labels_kept
 from handforest.exporting.record import RECORD, Origin, Output, Record, measured, read_record
 
 WORK = ".unfinished"
@@ -66,20 +67,17 @@ class Destination:
 
     def changes(self) -> set[tuple[int, int]] | None:
         """The spans of frames in which the planned outputs differ from those here. `None` if all may."""
-        (origin, corrections, formats), done = read_about(self.folder), self._finished().outputs
-        spans = set()
+        done, spans = self._finished().outputs, set()
         for name, wanted in self._plan.items():
-            if not (
-                origin == self._origin.digest and name in formats and self._is_whole(done.get(name), wanted)
-            ):
+            if not self._is_whole(done.get(name), wanted):
                 return None
             old, new = (
-                [each for each in output.corrections if each.changes_pixels]
+                {each for each in output.corrections if each.changes_pixels}
                 for output in (done[name], wanted)
             )
-            if [each.digest for each in old] != corrections:
+            if labels_kept(self.folder, name) != [self._origin.digest, sorted(each.digest for each in old)]:
                 return None
-            spans |= {each.frames for each in set(old) ^ set(new)}
+            spans |= {each.frames for each in old ^ new}
         return spans
 
     @property
@@ -125,15 +123,17 @@ class Destination:
         staged = [output.path for output in new.outputs.values() if (self.work / output.path).exists()]
         superseded = set(staged)
         if old and not old.origin.same_as(new.origin):
-            superseded.update(output.path for output in old.outputs.values())
+            superseded.update([KEPT], (output.path for output in old.outputs.values()))
         self._set_aside([name for name in superseded if os.path.lexists(self.folder / name)])
         if old and not old.origin.same_as(new.origin):
             (self.folder / RECORD).unlink()
         for name in staged:
             (self.work / name).rename(self.folder / name)
-        if (self.work / KEPT).exists():
-            shutil.rmtree(self.folder / KEPT, ignore_errors=True)
-            (self.work / KEPT).rename(self.folder / KEPT)
+        (self.folder / KEPT).mkdir(exist_ok=True)
+        for path in sorted((self.work / KEPT).glob("[!.]*")):
+            there = self.folder / KEPT / path.name
+            if not (there.exists() and filecmp.cmp(path, there, shallow=False)):
+                path.replace(there)
         (self.work / PLAN).unlink(missing_ok=True)
         (self.work / RECORD).replace(self.folder / RECORD)
         self._clear_work()

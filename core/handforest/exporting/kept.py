@@ -1,55 +1,60 @@
-"""What a finished export keeps beside its results, to be reviewed, and to redo only what a correction changes."""
+"""What an export keeps beside its results, to be reviewed and to redo only what a correction changes."""
 
 import json
 import zipfile
 from collections.abc import Container
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from handforest.exporting.job import ExportJob, Row
 from handforest.review.tracks import TRACKS, Tracks
 from handforest.support.files import atomic
 
-KEPT = ".kept"
-_ROWS = "rows.zip"  # each piece's, and what they are of
+KEPT = ".kept"  # the tracks, and for each format a ZIP of each piece's rows
 _ABOUT = "about"
 
 
-def read_about(folder: Path) -> tuple[str, list[str], list[str]]:
-    """The digest of the origin, those of the corrections that change pixels, and the formats that have notes."""
+def labels_kept(folder: Path, name: str) -> list | None:
+    """The `ExportJob.labels` of a format's rows."""
     try:
-        with zipfile.ZipFile(folder / KEPT / _ROWS) as archive:
-            origin, corrections, formats = json.loads(archive.read(_ABOUT))
-        return origin, corrections, formats
-    except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
-        return "", [], []
+        with zipfile.ZipFile(folder / KEPT / f"{name}.zip") as archive:
+            return json.loads(archive.read(_ABOUT))
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+        return None
 
 
 class KeptRows(ExitStack):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, job: ExportJob) -> None:
         super().__init__()
-        self._path = folder / KEPT / _ROWS
-        self._archive: zipfile.ZipFile | None = None
+        paths = [job.work.parent / KEPT / f"{name}.zip" for name in job.formats if job.reused]
+        self._archives = [self.enter_context(zipfile.ZipFile(path)) for path in paths]
 
     def read(self, piece: int) -> list[Row]:
-        self._archive = self._archive or self.enter_context(zipfile.ZipFile(self._path))
-        return [Row(**row) for row in json.loads(self._archive.read(str(piece)))]
+        """With the notes of all the job's formats."""
+        kept = zip(*(json.loads(archive.read(str(piece))) for archive in self._archives), strict=True)
+        return [
+            Row(**rows[0] | {"notes": dict(note for row in rows for note in row["notes"].items())})
+            for rows in kept
+        ]
 
 
 def keep(job: ExportJob, tracks: Tracks, bulky: Container[str]) -> None:
-    """The notes of `bulky` formats are left out. Those of an earlier export of the same labels stay."""
-    origin, corrections, earlier = read_about(job.work.parent)
-    earlier = [name for name in earlier if (origin, corrections) == job.labels and name not in job.formats]
+    """The notes of `bulky` formats are left out. The same results give the same bytes."""
     tracks.write(job.work / KEPT / TRACKS)
-    with (
-        atomic(job.work / KEPT / _ROWS) as partial,
-        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        KeptRows(job.work.parent) as old,
-    ):
-        archive.writestr(_ABOUT, json.dumps([*job.labels, [*job.formats, *earlier]]))
+    with ExitStack() as stack:
+        partials = (stack.enter_context(atomic(job.work / KEPT / f"{name}.zip")) for name in job.formats)
+        archives = [stack.enter_context(zipfile.ZipFile(partial, "w")) for partial in partials]
+        for archive in archives:
+            _add(archive, _ABOUT, job.labels)
         for piece in job.pieces:
             rows = job.rows_of(piece)
-            for row, before in zip(rows, old.read(piece) if earlier else rows, strict=True):
-                row.notes.update({name: before.notes.get(name) for name in earlier})
-                row.notes.update({name: None for name in row.notes if name in bulky})
-            archive.writestr(str(piece), json.dumps([vars(row) for row in rows]))
+            for name, archive in zip(job.formats, archives, strict=True):
+                own = (
+                    replace(row, notes={name: None if name in bulky else row.notes.get(name)}) for row in rows
+                )
+                _add(archive, str(piece), list(map(vars, own)))
+
+
+def _add(archive: zipfile.ZipFile, name: str, value: object) -> None:
+    archive.writestr(zipfile.ZipInfo(name), json.dumps(value), zipfile.ZIP_DEFLATED, 1)

@@ -153,7 +153,7 @@ def plan(item: Input, request: Request, progress: Progress) -> Plan:
         mirrored=settings.mirrored,
         classes=request.classes,
         corrections=corrections,
-        labels=(origin.digest, [each.digest for each in noted if each.changes_pixels]),
+        labels=(origin.digest, sorted({each.digest for each in noted if each.changes_pixels})),
     )
     kinds = {name: FORMATS[name].suited_to(source.sequence) for name in request.formats}
     outputs = {

@@ -80,7 +80,7 @@ def write_pieces(job: ExportJob, ticket: Ticket, pieces: Sequence[int], handle: 
     """Label and write those of `pieces` that are not yet done."""
     ticket.stamp(0)
     n_done = 0
-    with job.open() as source, KeptRows(job.work.parent) as kept:
+    with job.open() as source, KeptRows(job) as kept:
         replay = handle.get().replay(source)
         stamps = [stamp(file) for file in source.files]
         if digest_of(stamps) != job.state:

@@ -12,6 +12,7 @@ from handforest.data.settings import Settings
 from handforest.features.resample import Size
 from handforest.forest.trees import Forest
 from handforest.results.hand import Sighting
+from handforest.results.tile import Layer
 from handforest.support.progress import Progress
 
 if TYPE_CHECKING:
@@ -32,7 +33,6 @@ class Region(ABC):
     size: Size  # the working size that the box is resized to, at scale 1
     sighting: Sighting | None = None  # if it is of one hand. Else each piece of its mask is a hand
     rgb: np.ndarray | None = None  # the box's pixels, if it is labelled by colour
-    allowed: np.ndarray | None = None  # uint8 over the box: 0 where there can be no hand, and 255 elsewhere
     labeller: Labeller | None = None  # if it is not for the model's own forest
     pooling: ClassVar[int] = 1  # the side of the square of pixels whose votes decide the part at its centre
     cleans: ClassVar[bool] = False  # whether `clean` is called
@@ -56,6 +56,10 @@ class Region(ABC):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Post-process the forest's uint8 maps. `parts` names a part for every pixel, hand or not."""
         return probability, parts
+
+    def revise(self, layer: Layer) -> Layer:
+        """The last word, on the frame's own pixels."""
+        return layer
 
 
 class Method(ABC):

@@ -52,7 +52,7 @@ def label_frame(
         start = time.perf_counter()
         if region.rgb is not None:  # for the matte, which may be made after the caller has reused its array
             tile = replace(tile, rgb=region.rgb.copy())
-        layer = Layer.of(steady(tile) if steady and region.rgb is not None else tile, region.allowed)
+        layer = region.revise(Layer.of(steady(tile) if steady and region.rgb is not None else tile))
         watch.lap("fuse", start)
         return tile, layer
 

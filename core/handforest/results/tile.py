@@ -35,7 +35,7 @@ class Layer(NamedTuple):
     rgb: np.ndarray | None  # the tile's, with less noise along the outline
 
     @classmethod
-    def of(cls, tile: Tile, allowed: np.ndarray | None = None) -> "Layer":
+    def of(cls, tile: Tile) -> "Layer":
         """The outline of one hand is moved onto the picture's own edges."""
         if not tile.sighting or tile.rgb is None:
             return cls(replace(tile, earlier=()), cv2.resize(tile.probability, tile.box.size), tile.rgb)
@@ -46,8 +46,6 @@ class Layer(NamedTuple):
             tile.rgb, tile.box, bounds, [(old.box, old.rgb) for old in tile.earlier if old.rgb is not None]
         )
         edges.snap(rgb, cv2.resize(rgb, soft.shape[::-1]), soft, places, bounds, levels)
-        if allowed is not None:
-            cv2.bitwise_and(levels, allowed, levels)
         return cls(replace(tile, rgb=None, earlier=()), levels, rgb)
 
     @property

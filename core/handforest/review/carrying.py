@@ -6,6 +6,7 @@ so it cannot drift, and it touches only the pixels that still look as they did.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -147,7 +148,7 @@ def _moved(
 
 
 def _alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return cv2.inRange(cv2.blur(cv2.absdiff(one, other), (3, 3)), np.zeros(3), np.full(3, _ALIKE)) > 0
+    return reduce(cv2.max, cv2.split(cv2.blur(cv2.absdiff(one, other), (3, 3)))) <= _ALIKE
 
 
 def _read(source: Source, indices: range, size: tuple[int, int]) -> Iterator[np.ndarray | None]:

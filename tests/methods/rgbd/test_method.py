@@ -89,7 +89,7 @@ def test_what_lies_behind_is_cut_away(segment):
 
 @pytest.mark.parametrize("corner", [(0, 0), (40, 25)], ids=["centred", "off centre"])
 def test_positions_are_those_of_the_renderer(segment, corner):
-    whole, labels, canvas = scene()
+    whole, _, canvas = scene()
     left, top = corner
     depth = Depth(
         whole.depth.array[top:, left:], 0.001, canvas.focal, canvas.focal, 319.5 - left, 239.5 - top

@@ -71,6 +71,9 @@ def fill(
         try:
             for index in range(start, source.length or 0):
                 progress("", index, source.length or 0)
+                while is_playing() and not source.files:  # drawing the demo leaves no time to spare
+                    time.sleep(0.1)
+                    progress("", index, source.length or 0)
                 began = time.monotonic()
                 with suppress(SourceError):
                     frame, result = replay.label(index)

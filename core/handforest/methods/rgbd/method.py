@@ -1,4 +1,4 @@
-"""The method `rgbd`: colour says what is hand, and which. Depth checks and cuts it, and carries on in the dark."""
+"""The method `rgbd`: colour finds and names hands. Depth checks and cuts them, and carries on in the dark."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,18 @@ from handforest.data.settings import Settings
 from handforest.errors import ModelError
 from handforest.forest.trees import Forest
 from handforest.methods.depth.method import DepthMethod
+from handforest.methods.depth.sampling import Readings
+from handforest.methods.depth.seeds import Seed
 from handforest.methods.hands.method import Hands
+from handforest.methods.hands.zoomed import ZoomedHand
 from handforest.methods.rgbd.darkness import has_dark_things, is_black, is_dark
-from handforest.methods.rgbd.surface import Surface
+from handforest.methods.rgbd.guided import GuidedHand
+from handforest.methods.rgbd.surface import distance_of, may_be_a_hand
 from handforest.model.method import Labeller, Method, Region
 from handforest.model.model import Model
 from handforest.support.progress import Progress
 from handforest.support.schema import Schema
+from handforest.threads import thread_map
 
 if TYPE_CHECKING:
     from handforest.datasets.samples import Sample
@@ -63,12 +68,12 @@ class Rgbd(Method):
         seen, by_colour = (
             ([], None) if is_black(frame.colour) else self.colour.follow(frame, settings, by_colour)
         )
-        regions: list[Region] = []
-        for region in seen:
-            surface = Surface(region, frame.depth)
-            if surface.may_be_a_hand(settings.near, settings.far):
-                region.allowed = surface.in_front()
-                regions.append(region)
+        readings = Readings.of(frame.depth, 0, math.inf)
+        ups = [each.closer.hand.up for each in by_colour.candidates] if by_colour else []
+        checked = thread_map(
+            lambda pair: self._checked(*pair, readings, settings), list(zip(seen, ups, strict=True))
+        )
+        regions = [region for region in checked if region]
 
         lit = [region for region in regions if not is_dark(frame.colour, region)]
         is_due = by_depth or not trail or len(lit) < max(len(regions), 1) or frame.index % _DARK_BEAT == 0
@@ -80,6 +85,18 @@ class Rgbd(Method):
             region.labeller = Labeller(self.depth_forest, self.depth.channels)
         regions = [region for region in regions if region in lit or not _is_among(region, felt)]
         return regions + felt, _Trail(by_colour, by_depth if felt else None)
+
+    def _checked(self, region: Region, up: float, readings: Readings, settings: Settings) -> Region | None:
+        """`None` if depth says that it is no hand. `up` is as in `Hint`."""
+        assert isinstance(region, ZoomedHand) and region.sighting and self.depth.guide
+        if (distance := distance_of(region, readings)) is None:
+            return region
+        if not (
+            settings.near <= distance / 1000 <= settings.far and may_be_a_hand(region, readings, distance)
+        ):
+            return None
+        look = self.depth.guide.look(readings, Seed(*region.sighting.palm, distance, up + math.pi / 2, 0))
+        return GuidedHand(**vars(region), readings=readings, look=look) if look.odds > 0 else region
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         (colour, arrays), (depth, others) = self.colour.dump(), self.depth.dump()

@@ -1,0 +1,42 @@
+"""A hand that colour found, with the depth guide's opinion of the same pixels."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from handforest.data.labels import Part
+from handforest.features.resample import resize_labels
+from handforest.methods.depth.guide import FOREARM, HAND, Look
+from handforest.methods.depth.sampling import Readings, spread
+from handforest.methods.hands.zoomed import ZoomedHand
+from handforest.results.tile import Layer
+from handforest.support.later import Later
+
+_EVEN, _SURE = 128, 200
+_AT_HOLE = 60  # of 255: a hole is more often a shadow than a hand, but colour that is sure wins
+_TO_CELLS = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+
+
+@dataclass(eq=False, kw_only=True)
+class GuidedHand(ZoomedHand):
+    readings: Readings = field(repr=False)
+    look: Look
+
+    def revise(self, layer: Layer) -> Layer:
+        """Each has an equal say on a pixel in the guide's square. Beyond that, all is forearm."""
+        box, (_, grid, maps, *_) = self.box, self.look
+        inverse, limb = cv2.invertAffineTransform(grid.matrix), cv2.add(maps[..., HAND], maps[..., FOREARM])
+        opinion, _ = planes = np.zeros((2, box.height, box.width), np.uint8)
+        spread(self.readings.millimetres, tuple(box), box[:2], inverse, grid.millimetres, limb, limb, *planes)
+        opinion[self.readings.millimetres[box.slices] == 0] = _AT_HOLE
+        side = len(limb) - 2
+        corners = np.array([(1, 1, 1), (side, 1, 1), (side, side, 1), (1, side, 1)]) @ grid.matrix.T - box[:2]
+        inside = cv2.fillConvexPoly(np.zeros_like(opinion), corners.astype(np.int32), 1)
+        cv2.copyTo(cv2.addWeighted(layer.levels, 1, opinion, 1, -_EVEN), inside, layer.levels)
+
+        parts, to_cells = layer.tile.parts(), inverse @ np.vstack([self.matrix, (0, 0, 1)])
+        is_arm = (maps[..., FOREARM] > _SURE).view(np.uint8)
+        is_arm = cv2.warpAffine(is_arm, to_cells, self.size, flags=_TO_CELLS, borderValue=1)
+        parts = np.where(resize_labels(is_arm, parts.shape[::-1]), np.uint8(Part.FOREARM), parts)
+        return layer._replace(tile=replace(layer.tile, parts=Later.of(parts)))
