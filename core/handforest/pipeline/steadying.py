@@ -22,7 +22,7 @@ from handforest.support.later import Later
 HISTORY = MOST_EARLIER
 _CELLS = 48  # along the frame's long side
 _CHANGE = 14  # levels of red, green or blue by which a cell must change to have moved
-_LEAST_STILL = 0.25  # share of the frame's cells, and of a hand's
+_LEAST_STILL, _STILL_HAND = 0.25, 0.5  # shares of the frame's cells, and of a hand's
 _SAME_HAND = 0.4  # how near an earlier hand must be, in sizes
 
 
@@ -67,7 +67,7 @@ def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape
     size = tile.probability.shape[1], tile.probability.shape[0]
     ages = _moved(ages, Box(0, 0, shape[1], shape[0]), tile.box, size, cv2.INTER_NEAREST)
     on_hand = np.sort(ages[::4, ::4][tile.probability[::4, ::4] > 127])
-    n_frames = int(on_hand[int((1 - _LEAST_STILL) * len(on_hand))]) if len(on_hand) else len(earlier)
+    n_frames = int(on_hand[int((1 - _STILL_HAND) * len(on_hand))]) if len(on_hand) else len(earlier)
     past = [old for tiles in earlier[:n_frames] if (old := _same(tile, tiles))]
     if not past:  # it is moving, so the work would gain little
         return tile
@@ -77,7 +77,8 @@ def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape
         older = (_moved(old.parts(), old.box, tile.box, size, cv2.INTER_NEAREST) for old in past)
         return _commonest(np.array([tile.parts(), *older]), levels, ages)
 
-    return replace(tile, probability=_mean(levels, ages), parts=Later(vote), earlier=tuple(past))
+    is_at_rest = len(past) == HISTORY  # or the sensor's noise is lost in the motion
+    return replace(tile, probability=_mean(levels, ages), parts=Later(vote), earlier=tuple(past) * is_at_rest)
 
 
 def _same(tile: Tile, tiles: Sequence[Tile]) -> Tile | None:

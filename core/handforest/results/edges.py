@@ -19,6 +19,7 @@ _RIDGE = 40.0  # keeps a fit from following noise, in squared levels
 _HALF_TRUST = 3.0  # the squared distance between the two colours, in standard deviations, that earns it
 _RADIUS = 2  # blocks each way that a fit for `snap` reads
 _PULL = 1.2  # how far a trusted colour moves the probability, from end to end...
+_SETTLED = 12  # a level this near 0 or 255 would hardly move
 _REACH = 8.0  # ...which this times the variance of the probability may lessen
 
 
@@ -37,8 +38,9 @@ def snap(
         fit = fits[n]
         for y in range(bounds[n, 0], bounds[n, 1]):
             for x in range(bounds[n, 2], bounds[n, 3]):
-                if 0 < levels[y, x] < 255:
-                    chance, opinion = levels[y, x] / 255, min(max(share(rgb, y, x, fit), 0.0), 1.0) - 0.5
+                if _SETTLED < levels[y, x] < 255 - _SETTLED:
+                    chance = levels[y, x] * (1 / 255)
+                    opinion = min(max(share(rgb, y, x, fit), 0.0), 1.0) - 0.5
                     chance += _PULL * fit[TRUST] * min(_REACH * chance * (1 - chance), 1.0) * opinion
                     levels[y, x] = np.int32(min(max(chance, 0.0), 1.0) * 255 + 0.5)
 
@@ -95,7 +97,7 @@ def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
 def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray) -> None:
     """Sum each block's sure pixels: the count and colour of hand and of background, and all squares."""
     for y in range(len(soft)):
-        for x in range(soft.shape[1]):
+        for x in range(y & 1, soft.shape[1], 2):  # half of them are plenty
             level, sums = soft[y, x], moments[y // BLOCK, x // BLOCK]
             if _DOUBT < level < 255 - _DOUBT:
                 continue

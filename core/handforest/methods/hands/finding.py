@@ -104,9 +104,9 @@ class Finder:
             partial(scan, self.locator, rgb, within),
         )
         hints = look(options.frame_area, judgement.hint if thoroughly else judgement.later_hint)
-        if thoroughly and options.search_area:
-            has_near = any(hint.peak > judgement.later_hint and hint.seen > 2 * _CLEAR for hint in hints)
-            hints += look(options.search_area, judgement.distant_hint[has_near], judgement.distant_size)
+        n_near = sum(hint.peak > judgement.later_hint and hint.seen > 2 * _CLEAR for hint in hints)
+        if thoroughly and options.search_area and n_near < len(judgement.distant_hint):
+            hints += look(options.search_area, judgement.distant_hint[n_near], judgement.distant_size)
         return hints
 
 

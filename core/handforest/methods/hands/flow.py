@@ -46,5 +46,7 @@ def _flow() -> cv2.DISOpticalFlow:
     """The object keeps buffers, so each thread has its own."""
     if not hasattr(_local, "flow"):
         _local.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        _local.flow.setGradientDescentIterations(6)
+        _local.flow.setPatchStride(5)
     _local.flow.setFinestScale(1)  # it lowers this itself on a small picture, and keeps that
     return _local.flow

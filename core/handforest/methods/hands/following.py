@@ -1,6 +1,5 @@
 """Hands from one frame of a stream to the next."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ from handforest.methods.hands.bars import inside_bars
 from handforest.methods.hands.finding import Candidate, Finder, distinct
 from handforest.threads import thread_map
 
-_LOOK_BEAT = 4  # frames between closer looks at a hand; flow carries it in between
-_SCAN_BEATS = 3, 5, 9  # and between looks for new ones, with none, one, or more in view
+_LOOK_BEAT = 8  # frames between closer looks at a hand; flow carries it in between
+_SCAN_BEATS = 3, 5, 12  # and between looks for new ones, with none, one, or more in view
 
 
 class Trail(NamedTuple):
@@ -32,10 +31,12 @@ def begin(finder: Finder, rgb: np.ndarray, index: int) -> Trail:
 def go_on(finder: Finder, rgb: np.ndarray, index: int, trail: Trail) -> Trail:
     last, is_due = trail.candidates, index - trail.looked >= _LOOK_BEAT
     trail = trail._replace(within=inside_bars(rgb)) if is_due else trail
-    carried = [None if is_due else finder.carry(rgb, trail.within, each) for each in last]
-    adrift = [each for each, new in zip(last, carried, strict=True) if not new]
-    looked = iter(thread_map(partial(finder.look_again, rgb, trail.within), adrift))
-    known = distinct([each for new in carried if (each := new or next(looked))], [])
+
+    def moved(each: Candidate) -> Candidate | None:
+        carried = None if is_due else finder.carry(rgb, trail.within, each)
+        return carried or finder.look_again(rgb, trail.within, each)
+
+    known = distinct([each for each in thread_map(moved, last) if each], [])
     trail = trail._replace(candidates=known, looked=index if is_due else trail.looked)
 
     if len(known) == len(last) and index - trail.scanned < _SCAN_BEATS[min(len(known), 2)]:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from handforest.model.model import Model
     from handforest.training.recipe import Recipe
 
-_PERIOD = 24
+_PERIOD = 48
 
 
 @dataclass(frozen=True, eq=False)

@@ -40,7 +40,7 @@ class Judgement(Schema):
 
     hint: Chance = 0.2  # a centre above this in a whole frame earns a closer look
     later_hint: Chance = 0.4  # the same between a stream's fresh starts
-    distant_hint: tuple[Chance, Chance] = (0.18, 0.33)  # and in the finer search: with no near hand, with one
+    distant_hint: tuple[Chance, Chance] = (0.18, 0.33)  # in the finer search, beside 0 or 1 near hands
     distant_size: float = Field(24, gt=0)  # the largest hand that counts there
     presence: Presence = Field(default_factory=Presence)
     # Weights on the side's log odds in the whole frame, the closer look and the reader, for `Sighting.lean`.
