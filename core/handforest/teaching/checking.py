@@ -40,7 +40,7 @@ def report(model: Model) -> str:
     lesson = model.recipe["lesson"]
     count = lesson["left_out"]
     frames = (
-        f"{count} {'frame' if count == 1 else 'frames'} that it was not shown"
+        f"{count} {'frame' if count == 1 else 'frames'} left out of a trial lesson"
         if count
         else "the frames it was shown"
     )

@@ -26,11 +26,11 @@ from handforest.training.augment import Augmentation, Labelled, augment
 from handforest.training.trees import draw_frames, grow_forest
 
 _LONG_SIDE = 960  # larger frames are shrunk first: no model sees more detail than this
-_N_FRAMES = 160  # varied copies of the user's frames; more only if there are more frames
+_N_FRAMES = 64  # varied copies of the user's frames; more only if there are more frames
 _VARIATION = Augmentation(rotation=25, zoom=1.35, exposure=1.3, tint=1.04)
 _LEAST_MISSED = 0.1  # of the labelled pixels; a smaller piece is no hand of its own
 _N_TREES = 4
-_PATCHES = 80_000
+_PATCHES = 30_000
 
 
 def varied_frames(model: Model, samples: Sequence[Sample], rng: np.random.Generator) -> list[Labelled]:
@@ -60,26 +60,29 @@ def _owners(labels: np.ndarray, result: Segmentation) -> np.ndarray:
     return owners * ((labels != int(Part.HAND)) | (result.parts != int(Part.FOREARM)))
 
 
-def with_new_trees(model: Model, frames: list[Labelled], kept: float, progress: Progress) -> Model:
-    """New trees join some of the old, of which there stay `kept` for each new one."""
+def with_new_trees(
+    model: Model, frames: list[Labelled], kept: slice, parts: bool, progress: Progress
+) -> Model:
+    """New trees join the old ones that are `kept`. Without `parts`, they leave all votes on parts to those."""
     old = model.forest
     regions = [
         lesson for lessons in thread_map(lambda frame: _lessons(model, frame), frames) for lesson in lessons
     ]
     if not regions:
         return model
-    n_new = min(_N_TREES, MAX_VOTES // old.patch_size**2 // 2)
-    n_kept = max(1, int(kept * n_new))
+    n_new = min(_N_TREES, MAX_VOTES // old.patch_size**2 - len(old.roots[kept]))
+    if n_new < 1:
+        return model
     recipe = ForestRecipe(
         trees=n_new,
         patch_size=old.patch_size,
         shrink=old.shrink,
         min_leaf=24,
-        candidates=60,
-        node_samples=500,
+        candidates=40,
+        node_samples=300,
         subspace=24,
         part_weight=0.3,
-        parts=old.has_parts,
+        parts=parts and old.has_parts,
     )
 
     def patches(rng: np.random.Generator) -> Patches:
@@ -91,7 +94,7 @@ def with_new_trees(model: Model, frames: list[Labelled], kept: float, progress: 
         return gather(examples, old.patch_size, old.shrink, old.reach)
 
     new = grow_forest(patches, old.probes, recipe, 0, progress=progress)
-    return replace(model, forest=join([old.with_trees(slice(None, None, -(-len(old.roots) // n_kept))), new]))
+    return replace(model, forest=join([old.with_trees(kept), new]))
 
 
 def _lessons(model: Model, frame: Labelled) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:

@@ -17,6 +17,7 @@ from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import StrPath
 from handforest.support.progress import Progress, silent
 from handforest.teaching.checking import report, scores, split
+from handforest.threads import thread_map
 
 _MOST_FRAMES = 400
 
@@ -34,7 +35,8 @@ def teach(
     """Adapt `model`, by default the shipped one for what the dataset holds, and save the result as `out`.
 
     A few strokes a frame are enough: where a label is unknown, the model keeps its own opinion.
-    Its `recipe["lesson"]` has the score before and after. One that is worse is not saved.
+    Beside it, a twin is taught with some frames left out. `recipe["lesson"]` has the score on those, before
+    and after. If that falls, nothing is saved.
     """
     target = Path(out)
     if target.stem.casefold() in SHIPPED:
@@ -50,9 +52,10 @@ def teach(
     _check_has_hands(dataset, base, samples, check_samples(samples, progress))
 
     shown, left_out = split(samples)
-    taught = base.method.teach(base, shown, seed, progress)
-    before, after = scores([base, taught], left_out or shown)
-    lesson = {"before": before, "after": after, "left_out": len(left_out), "shown": len(shown)}
+    lessons = [(samples, progress), *[(shown, silent)] * bool(left_out)]
+    taught, *trial = thread_map(lambda lesson: base.method.teach(base, lesson[0], seed, lesson[1]), lessons)
+    before, after = scores([base, *(trial or [taught])], left_out or shown)
+    lesson = {"before": before, "after": after, "left_out": len(left_out)}
     taught = replace(taught, recipe=taught.recipe | {"lesson": lesson})
     if after < before:
         raise InputError(

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from handforest.data.boxes import Box
-from handforest.data.labels import Part, is_hand
-from handforest.datasets.samples import Sample
+from handforest.data.labels import PARTS, Part, is_hand
+from handforest.datasets.samples import Sample, check_samples
 from handforest.errors import ModelError
 from handforest.methods.hands.locator import Locator, input_size
 from handforest.methods.hands.maps import CELL, centre_map
@@ -24,8 +24,9 @@ from handforest.teaching.colour import varied_frames, with_new_trees
 from handforest.training.augment import Labelled
 
 _LESSON_ROWS = 2000  # added to the memory, so that the next lesson does not undo this one
+_OWN_TREES = slice(4)  # the first, which training grew: trees from lesson upon lesson would drift
 _MAX_MEMORY = 40_000
-_STEPS, _BATCH = 2000, 384  # each step takes that many taught rows, and as many that hold the old answers
+_STEPS, _BATCH = 1000, 256  # each step takes that many taught rows, and as many that hold the old answers
 _FITTING = Fitting(units=96, rate=0.01, noise=0.3)
 # A lesson reaches only the locator's centres and skin, so the reader and the sizes must not outvote those.
 _TAUGHT_PRESENCE = Presence(first=(0.7, 0.5), closer=(1.0, 0.6), reader=0.15, surprise=-1)
@@ -45,8 +46,11 @@ def teach_hands(
     judgement = method.options.judgement.model_copy(update={"presence": _TAUGHT_PRESENCE})
     options = method.options.model_copy(update={"judgement": judgement})
     method = replace(method, options=options, locator=_with_new_head(method, frames, rng, progress))
+    parts = not check_samples(samples).isdisjoint(PARTS)
     near = replace(method, options=method.options.model_copy(update={"search_area": 0}))  # thrice as fast
-    return replace(with_new_trees(replace(model, method=near), frames, 1.0, progress), method=method)
+    return replace(
+        with_new_trees(replace(model, method=near), frames, _OWN_TREES, parts, progress), method=method
+    )
 
 
 def _with_new_head(

@@ -12,4 +12,5 @@ from handforest.teaching.colour import varied_frames, with_new_trees
 
 def teach_paper(model: Model, samples: Sequence[Sample], seed: int, progress: Progress) -> Model:
     """With no locator to find the hand, the new trees must be able to outvote the old."""
-    return with_new_trees(model, varied_frames(model, samples, np.random.default_rng(seed)), 0.5, progress)
+    frames, two = varied_frames(model, samples, np.random.default_rng(seed)), -(-len(model.forest.roots) // 2)
+    return with_new_trees(model, frames, slice(None, None, two), True, progress)
