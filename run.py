@@ -75,6 +75,8 @@ def install_project(extras: set[str]) -> bool:
             f"run.py: pip could not install the project for {here}. If the lines above find no version "
             "of a package, it has no wheel for this system: docs/install.md lists those that work"
         )
+    say("compiling, so that the first start need not; this takes about a minute, once")
+    succeeds(PYTHON, "-P", "-m", "handforest_app", "compile")
     STAMP.write_text(" ".join([digest, *sorted(extras)]))
     return True
 

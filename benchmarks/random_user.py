@@ -17,6 +17,7 @@ from PIL import Image
 from handforest.data.labels import Part
 from handforest.exporting import FORMATS
 from handforest.sources import Spec
+from handforest.views import VIEWS
 from handforest_app.window.launch import open_window
 from window import wait
 
@@ -25,7 +26,8 @@ from media import mjpeg_server, scene, write_video
 
 LONGEST_PAUSE = 0.6  # seconds between two actions
 PATIENCE = 300  # seconds for anything to finish, which leaves time to compile kernels on a busy machine
-SWITCHES = ("mask", "parts", "probability", "cutout", "on depth", "mirror", "compare", "regions", "reset")
+SWITCHES = (*VIEWS, "on depth", "beside", "mirror", "compare", "difference", "regions", "reset")
+EDITS = ("swap", "remove", "split", "join", "undo", "undo", "redo")
 TRANSPORT = ("play", "play", "back", "forward", "start", "end", "slower", "faster", "loop")
 
 
@@ -55,6 +57,7 @@ class RandomUser:
         self._weights: dict[Callable[[], None], int] = {
             self.switch_source: 4, self.switch_model: 3, self.move_slider: 6, self.change_view: 4,
             self.seek: 4, self.record: 1, self.export: 1, self.teach: 1, self.drop_stream: 1,
+            self.correct: 2, self.reopen_export: 1,
         }  # fmt: skip
         self.window = open_window(self._clip)
         self.session = session = self.window.session
@@ -82,7 +85,7 @@ class RandomUser:
         self.session.player.open(self._random.choice(self._sources))
 
     def switch_model(self) -> None:
-        name = self._random.choice(["hands", "hands", "paper", "depth", "kept"])
+        name = self._random.choice(["hands", "hands", "paper", "depth", "rgbd", "kept"])
         if self.window.side_bar.tune.model.isEnabled():
             self.session.tuning.choose(name)
 
@@ -120,6 +123,28 @@ class RandomUser:
             self.pause(0.1)
             self._press("cancel")
 
+    def reopen_export(self) -> None:
+        session = self.session
+        self._show(self._clip)
+        self.until("the last export", lambda: "export" not in session.jobs.running)
+        session.outputs.export(self._written, ("label-video", "table", "summary"))
+        self.until("an export", lambda: "export" not in session.jobs.running)
+        for folder in self._written.glob(f"{self._clip.stem}*/"):
+            self._show(folder)
+
+    def correct(self) -> None:
+        session = self.session
+        self._show(self._clip)
+        self._press("Tune")
+        self.until("a timeline", lambda: session.review.timeline or session.teacher.trial)
+        for _ in range(3):
+            self._press(self._random.choice(["doubt", "forward"]))
+            self.pause(0.2)
+            self._press("next hand")
+            edits = session.review.edits
+            self._press("undo" if len(edits) > 3 else self._random.choice(EDITS))
+            self.done["edits made or undone"] += session.review.edits != edits
+
     def teach(self, spec: Spec | None = None) -> None:
         session, keep = self.session, self._random.random() < 0.5
         session.teacher.discard()
@@ -131,13 +156,14 @@ class RandomUser:
         for name in list(session.book.thumbnails)[2:]:
             session.book.delete(name)
         for part in (Part.HAND, Part.BACKGROUND):
-            session.labeller.pick(part=part)
+            session.labeller.pick(part=part, side=self._random.choice(["left", "right", None]))
             session.labeller.press(self._point())
             session.labeller.drag(self._point())
             session.labeller.release()
         self._press("teach")
         self.until("teaching", lambda: "teach" not in session.jobs.running)
-        self.until("a taught model", lambda: session.teacher.trial and self._settled())
+        self.done["lessons refused"] += not session.teacher.trial
+        self.until("the lesson's overlay", self._settled)
         session.teacher.keep("kept") if keep else session.teacher.discard()
         self._press("Tune")
 
@@ -188,7 +214,9 @@ class RandomUser:
 
     def _show(self, spec: Spec) -> None:
         self.session.player.open(spec)
-        self.until(f"an overlay on {spec}", self._settled)
+        self.until(
+            f"an overlay on {spec}", lambda: "open" not in self.session.jobs.running and self._settled()
+        )
 
     def _settled(self) -> bool:
         screen = self.session.screen
@@ -203,9 +231,10 @@ class RandomUser:
         return self._random.randrange(320), self._random.randrange(240)
 
     def _read_notices(self) -> None:
-        """A model may be refused and the stream may be lost. Any other error is a fault."""
+        """A model or a lesson may be refused and the stream may be lost. Any other error is a fault."""
         for topic, notice in self.session.notices.current.items():
-            if notice.text.startswith("Unexpected") or (notice.level == "error" and topic != "model"):
+            is_refusal = topic == "model" or "made the model worse" in notice.text
+            if notice.text.startswith("Unexpected") or (notice.level == "error" and not is_refusal):
                 self._faults.append(f"{topic}: {notice.text}")
 
 

@@ -1,12 +1,13 @@
 """Use the real window at random for a long time. Fail on a crash, a hang, or anything that keeps growing.
 
-    python benchmarks/soak.py [--minutes 30] [--rounds N] [--actions 25] [--seed 0]
+    python benchmarks/soak.py [--minutes 60] [--rounds N] [--actions 25] [--seed 0]
 
 After each round of actions the window is brought to the same resting state, and what it holds is counted.
 The seed fixes the actions, but not how threads interleave. On Linux with no display it runs under Xvfb.
 """
 
 import argparse
+import ctypes
 import faulthandler
 import gc
 import os
@@ -29,12 +30,30 @@ from window import ensure_display, row
 # How far the last third of the rounds may lie above the middle third. The first third fills caches.
 SLACK = {
     "Memory, MB": 64,
+    "Heap in use, MB": 16,
+    "Python objects, thousands": 20,
     "Threads": thread_count(),  # pools start theirs on demand
     "Open files": 1,
     "Widgets": 10,
     "Frames held": 4,
 }
+MEMORY = list(SLACK)[:3]
 ROUNDS_TO_JUDGE_MEMORY = 12  # in fewer, the allocator has not reached its working size
+
+
+class MallocInfo(ctypes.Structure):
+    """glibc's `mallinfo2`."""
+
+    _fields_ = (("fields", ctypes.c_size_t * 10),)
+
+
+def heap_bytes() -> int:
+    """What has been allocated and not freed, or 0 without glibc. Resident memory also counts the gaps."""
+    if sys.platform != "linux" or not (info := getattr(ctypes.CDLL(None), "mallinfo2", None)):
+        return 0
+    info.restype = MallocInfo
+    fields = info().fields
+    return fields[4] + fields[7]  # mapped on their own, and in the arenas
 
 
 def stray_threads() -> list[threading.Thread]:
@@ -52,6 +71,8 @@ def count_at_rest(user: RandomUser) -> list[float]:
     process = psutil.Process()
     return [
         process.memory_info().rss / 1e6,
+        heap_bytes() / 1e6,
+        sys.getallocatedblocks() / 1e3,
         process.num_threads(),
         process.num_handles() if os.name == "nt" else process.num_fds(),
         len(QApplication.allWidgets()),
@@ -66,7 +87,7 @@ def report(counts: list[list[float]]) -> list[str]:
     grown = []
     for name, first, middle, last, highest in zip(SLACK, *thirds, np.max(counts, axis=0), strict=True):
         row(name, f"{first:.0f} | {middle:.0f} | {last:.0f} | {highest:.0f}")
-        judged = len(counts) >= ROUNDS_TO_JUDGE_MEMORY or not name.startswith("Memory")
+        judged = len(counts) >= ROUNDS_TO_JUDGE_MEMORY or name not in MEMORY
         if judged and last > middle + SLACK[name]:
             grown.append(name)
     return grown
@@ -89,7 +110,7 @@ def soak(user: RandomUser, seconds: float, n_rounds: int, n_actions: int) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--minutes", type=float, default=30, help="start no round after this time")
+    parser.add_argument("--minutes", type=float, default=60, help="start no round after this time")
     parser.add_argument("--rounds", type=int, default=sys.maxsize, help="stop after this many; at least 3")
     parser.add_argument("--actions", type=int, default=25, help="in each round")
     parser.add_argument("--seed", type=int, default=0)

@@ -45,7 +45,8 @@ def launcher(tmp_path, monkeypatch):
 
 
 def test_it_installs_once_and_again_when_the_project_changes(launcher, tmp_path):
-    make, install, start = launcher("clip.mp4")
+    make, install, compiling, start = launcher("clip.mp4")
+    assert compiling.endswith("handforest_app compile")
     assert (
         " venv " in make and install.endswith(f"-e {tmp_path}") and start.endswith("handforest_app clip.mp4")
     )
@@ -65,7 +66,7 @@ def test_it_takes_only_wheels_and_says_so_where_there_are_none(launcher, tmp_pat
 
 def test_the_tests_get_their_extras(launcher, monkeypatch):
     launcher()
-    install, start = launcher("test", "-x")
+    install, _, start = launcher("test", "-x")
     assert install.endswith("[test]") and start.endswith("pytest -x")
     assert len(launcher()) == len(launcher("test")) == 1
     monkeypatch.setenv("CI", "1")

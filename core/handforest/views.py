@@ -136,7 +136,7 @@ def picture(frame: Frame, style: Style) -> np.ndarray:
 
 
 def colour_depth(depth: Depth, near: float, far: float) -> np.ndarray:
-    """Near is bright and far is dim, with slopes shaded. Holes, and whatever is outside the range, are black."""
+    """Near is bright and far is dim, with slopes shaded. Holes, and all outside the range, are black."""
     metres = depth.array.astype(np.float32) * np.float32(depth.metres_per_unit)
     slope = (255 - _FARTHEST_LEVEL) / max(far - near, 1e-6)
     levels = cv2.convertScaleAbs(metres, alpha=-slope, beta=255 + near * slope)

@@ -25,8 +25,10 @@ def put(path, text=None):
 def coco(names, outlines, file):
     return json.dumps({
         "images": [{"id": 0, "file_name": file, "width": 96, "height": 64}],
-        "categories": [{"id": 0, "name": "hands"}, *({"id": n, "name": name} for n, name in enumerate(names, 1))],
-        "annotations": [{"image_id": 0, "category_id": n, "segmentation": each} for n, each in enumerate(outlines, 1)],
+        "categories": [{"id": n, "name": name} for n, name in enumerate(["hands", *names])],
+        "annotations": [
+            {"image_id": 0, "category_id": n, "segmentation": each} for n, each in enumerate(outlines, 1)
+        ],
     })  # fmt: skip
 
 

@@ -14,7 +14,7 @@ import typer
 from handforest.errors import HandforestError, describe
 from handforest_app.cli.groups import spread_groups
 
-COMMANDS = ("open", "demo", "export", "live", "train", "teach", "eval", "models", "devices")
+COMMANDS = ("open", "demo", "export", "live", "train", "teach", "eval", "models", "devices", "compile")
 
 
 def build_app() -> typer.Typer:

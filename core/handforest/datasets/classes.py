@@ -49,8 +49,9 @@ def require_hands(names: Iterable[str], given: str | None, where: object) -> dic
     if names and all(meaning.is_arm for meaning in meanings.values()):
         listed = ", ".join(map(repr, names[:20])) + ", ..." * (len(names) > 20)
         raise InputError(
-            f"{where}: none of its classes is {'among those given' if given else 'named as a hand'}: {listed}. "
-            f"Name the hands with {OPTION}, as in {names[0] + '=left,' + names[1] + '=right' if names[1:] else names[0]!r}"
+            f"{where}: none of its classes is {'among those given' if given else 'named as a hand'}: "
+            f"{listed}. Name the hands with {OPTION}, "
+            f"as in {names[0] + '=left,' + names[1] + '=right' if names[1:] else names[0]!r}"
         )
     return meanings
 

@@ -41,7 +41,7 @@ def numbered_hands(image: Image.Image, path: Path) -> np.ndarray:
 
 
 def names_parts(paths: Iterable[Path]) -> bool:
-    """Whether a set's 1 and 2 are thumb and finger. If it has no palm and not our colours, they number hands."""
+    """Whether a set's 1 and 2 are thumb and finger. Without a palm or our colours, they number hands."""
     for path in paths:
         with open_image(path) as image:
             is_ours = image.mode == "P" and (image.getpalette() or [])[3:6] == PALETTE[Part.THUMB].tolist()

@@ -23,7 +23,7 @@ _SPLITS = ("train", "valid", "val", "validation", "test")
 
 
 def coco_samples(folder: Path, given: str | None) -> list[Sample]:
-    """As Roboflow lays them out, with a file beside each split's images; or as CVAT does, in `annotations/`."""
+    """Roboflow puts a file beside each split's images, and CVAT puts them all in `annotations/`."""
     places = [
         folder,
         *(each for each in list_folder(folder) if each.name.lower() in ("annotations", *_SPLITS)),

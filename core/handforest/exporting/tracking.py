@@ -1,4 +1,4 @@
-"""Ids and sides for a whole source. Each worker saw only a part of it, so they come when pieces are joined."""
+"""Ids and sides for a whole source. Each worker saw only a part, so they come when pieces are joined."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

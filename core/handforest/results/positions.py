@@ -1,6 +1,6 @@
 """Where a hand is, in metres.
 
-One pixel's depth will not do: a fingertip lies on the outline, where the reading is often a hole or the table.
+One pixel's depth will not do: a fingertip lies on the outline, which often reads as a hole or the table.
 """
 
 from functools import cached_property

@@ -1,6 +1,6 @@
 """Carry a painted correction to the frames round it, for as long as the picture under it can be followed.
 
-Each piece of it moves, turns and grows with that picture. It is always compared with the painted frame itself,
+Each piece of it moves, turns and grows with that picture. It is compared with the painted frame itself,
 so it cannot drift, and it touches only the pixels that still look as they did.
 """
 

@@ -51,7 +51,7 @@ class Corrections:
         object.__setattr__(self, "_spans", np.array([each.span for each in self.painted]).reshape(-1, 2))
 
     def apply(self, frame: Frame, result: Segmentation, own: bool = True) -> tuple[Segmentation, list[Hand]]:
-        """The corrected result, and the hands that were deleted. `own` takes in what was painted on this frame."""
+        """The corrected result, and the deleted hands. `own` takes in what was painted on this frame."""
         index, hands = frame.index, result.hands
         deletes = [
             each for each in self.edits if each.kind == "delete" and each.span[0] <= index <= each.span[1]

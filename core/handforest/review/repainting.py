@@ -34,7 +34,7 @@ def without(result: Segmentation, gone: Sequence[Hand], rgb: np.ndarray | None) 
 
 
 def repainted(result: Segmentation, marks: np.ndarray, rgb: np.ndarray | None) -> Segmentation:
-    """Every pixel that `marks` knows gets that label. A stroke goes to the hand beside it, or is a new one."""
+    """Each pixel that `marks` knows gets that label. A stroke goes to the hand beside it, or is a new one."""
     labels, hands = parts_in(marks), result.hands[:_MAX_HANDS]
     known, painted = labels != int(Part.UNKNOWN), is_hand(labels)
     owners = np.zeros(result.shape, np.uint8)

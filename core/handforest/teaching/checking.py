@@ -22,7 +22,7 @@ def split(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
 
 
 def scores(models: Sequence[Model], samples: Sequence[Sample]) -> list[float]:
-    """Each model's F over all the labelled pixels together. If none is hand, the share that it leaves alone."""
+    """Each model's F over all labelled pixels together. If none is hand, the share it leaves alone."""
 
     def count(sample: Sample) -> list[np.ndarray]:
         frame, labels = sample.read()

@@ -63,7 +63,7 @@ def _owners(labels: np.ndarray, result: Segmentation) -> np.ndarray:
 def with_new_trees(
     model: Model, frames: list[Labelled], kept: slice, parts: bool, progress: Progress
 ) -> Model:
-    """New trees join the old ones that are `kept`. Without `parts`, they leave all votes on parts to those."""
+    """New trees join the old ones that are `kept`. Without `parts`, they leave votes on parts to those."""
     old = model.forest
     regions = [
         lesson for lessons in thread_map(lambda frame: _lessons(model, frame), frames) for lesson in lessons

@@ -47,5 +47,7 @@ class Rereader:
     def close(self) -> None:
         """From any thread."""
         self._closed = True
+        with self._lock:
+            self._frames.clear()  # a picture of this source may outlive it
         if self._source:
             self._source.close()

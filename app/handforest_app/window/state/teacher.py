@@ -75,7 +75,7 @@ class Teacher:
             if (first := self._player.first) and not fits(model, first):
                 self._notices.show(
                     "teach",
-                    f"This source has no {in_words(model.needs - first.holds)}. Reopen the other and teach again.",
+                    f"This source has no {in_words(model.needs - first.holds)}. Open one that has.",
                     "error",
                 )
             else:

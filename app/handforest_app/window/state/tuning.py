@@ -167,7 +167,8 @@ def _load_choice(
     model = load_model(name)
     if not fits(model, sample):
         raise ModelError(
-            f"“{model.name}” is a {in_words(model.needs)} model, and this source has no {in_words(model.needs - sample.holds)}"
+            f"“{model.name}” is a {in_words(model.needs)} model, "
+            f"and this source has no {in_words(model.needs - sample.holds)}"
         )
     try:
         return Choice.of(name, model, stored.get(name, {}) | changes)

@@ -38,9 +38,7 @@ class ReviewBar(QWidget):
         if not (timeline := review.timeline):
             return "Finding the hands…"
         if not words:
-            words.append(
-                f"{len(timeline.stretches)} doubtful {'stretch' if len(timeline.stretches) == 1 else 'stretches'}"
-            )
+            words.append(f"{len(timeline.stretches)} doubtful stretch{'es' * (len(timeline.stretches) != 1)}")
         if review.export:
             words.append(f"from the export {review.export.name}")
         elif timeline.frames.stop < player.length:

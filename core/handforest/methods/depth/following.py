@@ -14,9 +14,8 @@ _OFF_CENTRE, _ASKEW = 22, 0.6  # millimetres and radians from which it looks aga
 _SAME_HAND = 55  # millimetres between two middles
 _LEAST_AREA = 500  # square millimetres
 _LOYALTY = 2.0  # log odds that a hand has for having been in the last frame
-_STILL = (
-    9  # millimetres that a hand may drift from its square, and a cell's depth may change, and be averaged
-)
+_EVEN_AREA, _FLOOR_AREA, _SAY = 1600, 400, 3.0  # of a seed, as `_support` weighs it
+_STILL = 9  # millimetres by which a hand may drift, or a cell's depth change, and still be averaged
 _KEPT = 0.7  # of the last frame's maps
 
 
@@ -39,13 +38,19 @@ def guided_hands(
     waiting = [*seeds, *(hand.other for hand in hands if hand.other.area > _LEAST_AREA)]
     while waiting and len(hands) < MAX_HANDS:
         if is_new(seed := waiting.pop(0)):
-            look = guide.look(readings, seed)
-            if look.odds > least - _WORTH_CENTRING and is_new(look.centred):
+            look, support = guide.look(readings, seed), _support(seed)
+            if look.odds + support > least - _WORTH_CENTRING and is_new(look.centred):
                 look = _centred(guide, readings, look)
+            look = look._replace(odds=look.odds + support)
             # The finder gives one seed for two hands that touch.
             if take(look, least) and look.other.area > _LEAST_AREA:
                 waiting.append(look.other)
     return hands
+
+
+def _support(seed: Seed) -> float:
+    """The finder's say, in log odds. It is at most what keeps a hand in the next frame."""
+    return min(_SAY * math.log((seed.area + _FLOOR_AREA) / (_EVEN_AREA + _FLOOR_AREA)), _LOYALTY)
 
 
 def _centred(guide: Guide, readings: Readings, look: Look) -> Look:
@@ -60,7 +65,7 @@ def _centred(guide: Guide, readings: Readings, look: Look) -> Look:
 
 
 def _followed(guide: Guide, readings: Readings, old: Look) -> Look:
-    """While a hand stands still it keeps its square, and its maps are averaged where the depth is as it was."""
+    """A hand that stands still keeps its square, and its maps are averaged where the depth is as it was."""
     is_settled = apart(old.seed, old.centred, readings) < _STILL
     look = guide.look(readings, old.seed if is_settled else old.centred)
     if not is_settled or apart(look.centred, old.centred, readings) > _STILL / 2:

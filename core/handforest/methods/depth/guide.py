@@ -1,6 +1,6 @@
 """The guide: a small network that sees a whole square, and says whether it holds a hand and about where.
 
-A tree sees a few pairs of depths, which do not tell fingers from the box that they hold, or an elbow from a fist.
+A tree sees a few pairs of depths, which do not tell fingers from what they hold, or an elbow from a fist.
 """
 
 import math
@@ -73,7 +73,7 @@ class Guide:
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def picture(millimetres: np.ndarray, depth: float, band: float) -> np.ndarray:
-    """What the guide reads of each cell: its depth within the band, its relief, and whether it has a reading."""
+    """For the guide: each cell's depth within the band, its relief, and whether it has a reading."""
     side = len(millimetres)
     pixels = np.empty((side, side, 3), np.uint8)
     for y in range(side):

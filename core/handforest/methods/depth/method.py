@@ -33,8 +33,9 @@ if TYPE_CHECKING:
 
 _PREFIX, _GUIDE = "finder/", "guide.onnx"
 _PERIOD = 24
+_FAINT_BEAT = 4  # frames of a stream between looks at weak seeds
 _SUREST = 4.0  # log odds: the most that `threshold` asks of the guide, either way
-_LEAST_GUIDED, _LEAST_SEEDED = 400.0, 1000.0  # the area of a seed, in a model with a guide and in one without
+_LEAST_GUIDED, _LEAST_SEEDED = 150.0, 1000.0  # the area of a seed, in a model with a guide and without
 # For the latter, weaker seeds are of use in training. But beside a stronger one, only 1 in 20 is a hand.
 _LEAST_AREA, _LEAST_SHARE = 1350, 0.25  # as in `Seed`
 
@@ -67,6 +68,8 @@ class DepthMethod(Method):
             ]
             return [SeededRegion(readings, seed, found, self.options, self.check) for seed in seeds], None
         least = float(logit(np.array(settings.threshold), _SUREST)) - self.options.bias
+        if trail is not None and frame.index % _FAINT_BEAT:
+            seeds = [each for each in seeds if each.area >= _LEAST_SEEDED]
         looks = guided_hands(self.guide, readings, seeds, least, trail or ())
         return [
             GuidedRegion(readings, look, self.options, self._sighting(look, readings)) for look in looks

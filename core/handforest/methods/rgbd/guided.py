@@ -36,7 +36,7 @@ class GuidedHand(ZoomedHand):
         cv2.copyTo(cv2.addWeighted(layer.levels, 1, opinion, 1, -_EVEN), inside, layer.levels)
 
         parts, to_cells = layer.tile.parts(), inverse @ np.vstack([self.matrix, (0, 0, 1)])
-        is_arm = (maps[..., FOREARM] > _SURE).view(np.uint8)
-        is_arm = cv2.warpAffine(is_arm, to_cells, self.size, flags=_TO_CELLS, borderValue=1)
+        arm_cells = (maps[..., FOREARM] > _SURE).view(np.uint8)
+        is_arm = cv2.warpAffine(arm_cells, to_cells, self.size, flags=_TO_CELLS, borderValue=1)
         parts = np.where(resize_labels(is_arm, parts.shape[::-1]), np.uint8(Part.FOREARM), parts)
         return layer._replace(tile=replace(layer.tile, parts=Later.of(parts)))

@@ -82,7 +82,7 @@ class Squares(NamedTuple):
         return self._replace(places=self.places + more)
 
     def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The guide's input; each 2x2 block's count of each label; and whether there is a hand, and a right one."""
+        """The guide's input; each 2x2 block's count of each label; whether it has a hand, a right one."""
         frame, seed, hands = self.places[rng.integers(len(self.places))]
         readings, seed = jittered(frame.readings, seed, 7 if rng.random() < 0.6 else 20, rng)
         grid, (owner, presence) = square(readings, seed, self.options), own_hand(readings, seed, hands)
