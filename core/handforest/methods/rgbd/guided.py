@@ -13,8 +13,9 @@ from handforest.methods.hands.zoomed import ZoomedHand
 from handforest.results.tile import Layer
 from handforest.support.later import Later
 
-_EVEN, _SURE = 128, 200
-_AT_HOLE = 60  # of 255: a hole is more often a shadow than a hand, but colour that is sure wins
+_DOUBT = 160  # of 255, taken off the sum of the two opinions: one alone is not enough
+_SURE = 200
+_AT_HOLE = 40  # a hole is more often a shadow than a hand, but colour that is sure wins
 _TO_CELLS = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
 
 
@@ -33,7 +34,7 @@ class GuidedHand(ZoomedHand):
         side = len(limb) - 2
         corners = np.array([(1, 1, 1), (side, 1, 1), (side, side, 1), (1, side, 1)]) @ grid.matrix.T - box[:2]
         inside = cv2.fillConvexPoly(np.zeros_like(opinion), corners.astype(np.int32), 1)
-        cv2.copyTo(cv2.addWeighted(layer.levels, 1, opinion, 1, -_EVEN), inside, layer.levels)
+        cv2.copyTo(cv2.addWeighted(layer.levels, 1, opinion, 1, -_DOUBT), inside, layer.levels)
 
         parts, to_cells = layer.tile.parts(), inverse @ np.vstack([self.matrix, (0, 0, 1)])
         arm_cells = (maps[..., FOREARM] > _SURE).view(np.uint8)
