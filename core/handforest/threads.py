@@ -67,6 +67,13 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
     return [results[index] for index in range(len(items))]
 
 
+def in_background(work: Callable[[], object]) -> bool:
+    """Start it on the pool and say so, unless this thread may use no other. Its outcome is dropped."""
+    if thread_count() > 1:
+        _pool.submit(work)
+    return thread_count() > 1
+
+
 def map_ahead(function: Callable[[Item], Result], items: Iterable[Item], depth: int) -> Iterator[Result]:
     """Map in order on another thread, which works up to `depth` items ahead of the caller."""
     pending: deque[Future[Result]] = deque()

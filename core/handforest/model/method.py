@@ -71,8 +71,16 @@ class Method(ABC):
 
     @property
     def period(self) -> int:
-        """A stream starts afresh at each frame whose index is a multiple of this."""
+        """At each frame whose index is a multiple of this, a stream forgets all but the last `lead`."""
         return 1
+
+    @property
+    def lead(self) -> int:
+        return 0
+
+    def handed_over(self, trail: Any) -> Any:
+        """What a new period keeps of the last one's trail."""
+        return None
 
     @abstractmethod
     def regions(self, frame: Frame, settings: Settings) -> list[Region]: ...

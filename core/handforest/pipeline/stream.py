@@ -73,7 +73,7 @@ def first_steadying(method: Method, index: int) -> int:
 
 def first_needed(method: Method, index: int) -> int:
     first = first_steadying(method, index)
-    return first - first % method.period
+    return max(first - first % method.period - method.lead, 0)
 
 
 class Stream:
@@ -95,10 +95,10 @@ class Stream:
         if not isinstance(image, Frame):
             frame = replace(frame, index=self._index + 1, time=(self._index + 1) / DEFAULT_FPS)
         follows = 0 < frame.index - self._index <= HISTORY
-        goes_on = follows and frame.index // method.period == self._index // method.period
-        regions, self._trail = method.follow(
-            frame, self._segmenter.settings, self._trail if goes_on else None
-        )
+        trail = self._trail if follows else None
+        if trail is not None and frame.index // method.period != self._index // method.period:
+            trail = method.handed_over(trail)
+        regions, self._trail = method.follow(frame, self._segmenter.settings, trail)
         self._index = frame.index
         cells = cell_colours(frame.colour) if "colour" in method.needs else None
         return Located(frame, regions, time.perf_counter() - start, cells, follows)

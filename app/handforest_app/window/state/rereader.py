@@ -8,7 +8,7 @@ from handforest.data.frames import Frame
 from handforest.errors import SourceError
 from handforest.sources import Source
 
-MOST_FRAMES = 32
+MOST_FRAMES = 64
 MOST_PIXELS = 60_000_000  # in all
 
 

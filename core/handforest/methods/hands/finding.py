@@ -14,7 +14,8 @@ from handforest.methods.hands.flow import carry
 from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.looks import Closer, Hint, look_closer, scan
 from handforest.methods.hands.options import Options, Presence
-from handforest.methods.hands.reader import Portrait, Reader, Reading
+from handforest.methods.hands.points import Points
+from handforest.methods.hands.reader import Portrait, Reader
 from handforest.support.later import Later
 from handforest.threads import thread_map
 
@@ -32,7 +33,7 @@ class Candidate(NamedTuple):
     basis: Closer  # the last real look, which that may have been carried from
     odds: float  # the log odds of a hand, when it was found
     first_lean: float  # what the whole frame and the reader then said of its side
-    points: Later[Reading]  # of this frame
+    points: Points
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +42,18 @@ class Finder:
     reader: Reader
     options: Options
 
-    def search(self, rgb: np.ndarray, within: Box, known: list[Candidate] | None) -> list[Candidate]:
-        """The hands that are not yet `known`. With `None`, it tries harder, and for distant ones too."""
+    def search(self, rgb: np.ndarray, within: Box, known: list[Candidate]) -> list[Candidate]:
+        """The hands that are not yet `known`."""
+        judge = partial(self.judge, rgb, within, known)
+        return accepted(thread_map(judge, self.leads(rgb, within, known)), known)
+
+    def leads(self, rgb: np.ndarray, within: Box, known: list[Candidate] | None) -> list[Hint]:
+        """The hints that are worth judging. With `None`, it tries harder, and for distant hands too."""
         others, taken = known or [], list[Hint]()
         for hint in self._hints(rgb, within, known is None):
             if not (any(map(hint.is_at, taken)) or any(each.closer.accounts_for(hint) for each in others)):
                 taken.append(hint)
-        judged = thread_map(
-            partial(self.judge, rgb, within, others), taken[: max(MAX_CENTRES - len(others), 0)]
-        )
-        least = 0 if known is None else _LATER_ODDS
-        found = [each for each in judged if each and each.odds > least]
-        return distinct(sorted(found, key=lambda each: -each.odds), others)
+        return taken[: max(MAX_CENTRES - len(others), 0)]
 
     def judge(self, rgb: np.ndarray, within: Box, known: list[Candidate], hint: Hint) -> Candidate | None:
         """`None` if the hint leads to a known hand, or is not worth the reader's time."""
@@ -69,7 +70,7 @@ class Finder:
         if odds > 0 and abs(side) < judgement.second_reading:
             side = (side - self.reader.read(portrait.mirrored()).side) / 2
         lean = _weighed(judgement.side[::2], (hint.side, side))
-        found = Candidate(closer, closer, odds, lean, Later.of(reading))
+        found = Candidate(closer, closer, odds, lean, Points.of(portrait, Later.of(reading)))
         doubt = max(1 - abs(self.lean(found)) / _SIDED, 0) * max(reading.presence, 0)
         return found._replace(odds=odds + judgement.presence.sideless * doubt)
 
@@ -84,17 +85,15 @@ class Finder:
         return self._moved(rgb, within, last._replace(basis=closer), closer)
 
     def _moved(self, rgb: np.ndarray, within: Box, last: Candidate, closer: Closer) -> Candidate:
-        """Flow would lose quick fingers, so the points are read from each frame, if anyone asks."""
-        return last._replace(
-            closer=closer, points=Later(partial(self.reader.read, Portrait.of(rgb, within, closer.hand)))
-        )
+        points = last.points.next(self.reader, Portrait.of(rgb, within, closer.hand))
+        return last._replace(closer=closer, points=points)
 
     def lean(self, candidate: Candidate) -> float:
         """As in `Sighting`."""
         return candidate.first_lean + _weighed(self.options.judgement.side[1:2], [candidate.closer.hand.side])
 
     def landmarks(self, candidate: Candidate) -> np.ndarray | None:
-        reading = candidate.points()
+        reading = candidate.points.now()
         return reading.landmarks if reading.presence > self.options.judgement.legible else None
 
     def _hints(self, rgb: np.ndarray, within: Box, thoroughly: bool) -> list[Hint]:
@@ -119,6 +118,12 @@ def _located_odds(first: Hint, closer: Hint, within: Box, presence: Presence) ->
         + clarity * _weighed(presence.first, (_odds(first.peak), _odds(first.skin)))
         + _weighed(presence.closer, (_odds(closer.peak), _odds(closer.skin)))
     )
+
+
+def accepted(judged: list[Candidate | None], known: list[Candidate] | None) -> list[Candidate]:
+    least = 0 if known is None else _LATER_ODDS
+    found = [each for each in judged if each and each.odds > least]
+    return distinct(sorted(found, key=lambda each: -each.odds), known or [])
 
 
 def distinct(candidates: list[Candidate], known: list[Candidate]) -> list[Candidate]:

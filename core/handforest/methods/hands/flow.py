@@ -18,10 +18,7 @@ _local = threading.local()
 def carry(closer: Closer, rgb: np.ndarray) -> Closer | None:
     """The look's maps, moved onto this frame. `None` if the hand cannot be followed."""
     now, grid = thumbnail(rgb, closer.box, closer.size), closer.guess.shape[::-1]
-    flow = _flow().calc(now, closer.thumbnail, None)  # type: ignore[call-overload]
-    error = cv2.absdiff(
-        now, cv2.remap(closer.thumbnail, flow, None, cv2.INTER_LINEAR | _RELATIVE, None, cv2.BORDER_REPLICATE)
-    )
+    flow, error = flow_between(now, closer.thumbnail)
     on_hand = cv2.compare(cv2.resize(closer.guess, now.shape[::-1]), 127, cv2.CMP_GT)  # type: ignore[call-overload]
     left, up = cv2.mean(flow, on_hand)[:2]
     right, down = -left * closer.box.width / now.shape[1], -up * closer.box.height / now.shape[0]
@@ -40,6 +37,13 @@ def carry(closer: Closer, rgb: np.ndarray) -> Closer | None:
     hand = closer.hand
     hand = hand._replace(x=hand.x + right, y=hand.y + down, limb=hand.limb.moved(round(right), round(down)))
     return closer._replace(hand=hand, guess=guess, parts=parts)
+
+
+def flow_between(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel of one grey picture: the way to it in the other, and how much it differs there."""
+    flow = _flow().calc(one, other, None)  # type: ignore[call-overload]
+    moved = cv2.remap(other, flow, None, cv2.INTER_LINEAR | _RELATIVE, None, cv2.BORDER_REPLICATE)
+    return flow, cv2.absdiff(one, moved)
 
 
 def _flow() -> cv2.DISOpticalFlow:

@@ -7,8 +7,10 @@ import numpy as np
 from handforest.data.boxes import Box
 from handforest.methods.hands.bars import inside_bars
 from handforest.methods.hands.finding import Candidate, Finder, distinct
+from handforest.methods.hands.renewal import Renewal
 from handforest.threads import thread_map
 
+PERIOD, LEAD = 48, 6  # as in `Method`
 _LOOK_BEAT = 8  # frames between closer looks at a hand; flow carries it in between
 _SCAN_BEATS = 3, 5, 12  # and between looks for new ones, with none, one, or more in view
 
@@ -21,14 +23,32 @@ class Trail(NamedTuple):
     candidates: list[Candidate]
     looked: int  # the index of the last frame at which all had a closer look
     scanned: int  # and at which new ones were looked for
+    renewal: Renewal | None = None  # for the next period
 
 
-def begin(finder: Finder, rgb: np.ndarray, index: int) -> Trail:
-    within = inside_bars(rgb)
-    return Trail(rgb.shape, within, finder.search(rgb, within, None), index, index)
+def follow(finder: Finder, rgb: np.ndarray, index: int, trail: Trail | None) -> Trail:
+    is_leading = index % PERIOD >= PERIOD - LEAD
+    if not (trail and trail.shape == rgb.shape):
+        renewal = Renewal(finder, rgb)
+        return Trail(
+            rgb.shape, renewal.within, renewal.finish(), index, index, renewal if is_leading else None
+        )
+    trail = _go_on(finder, rgb, index, trail)
+    if is_leading:
+        renewal = trail.renewal or Renewal(finder, rgb.copy())  # the caller may reuse its array
+        renewal.step()
+        trail = trail._replace(renewal=renewal)
+    return trail
 
 
-def go_on(finder: Finder, rgb: np.ndarray, index: int, trail: Trail) -> Trail:
+def handed_over(trail: Trail | None) -> Trail | None:
+    """The hands of a few frames ago, with a closer look and a scan both due."""
+    if not (trail and (renewal := trail.renewal)):
+        return None
+    return Trail(trail.shape, trail.within, renewal.finish(), -PERIOD, -PERIOD)
+
+
+def _go_on(finder: Finder, rgb: np.ndarray, index: int, trail: Trail) -> Trail:
     last, is_due = trail.candidates, index - trail.looked >= _LOOK_BEAT
     trail = trail._replace(within=inside_bars(rgb)) if is_due else trail
 

@@ -10,8 +10,9 @@ import numpy as np
 from handforest.data.frames import Frame
 from handforest.data.settings import Settings
 from handforest.errors import ModelError
+from handforest.methods.hands import following
 from handforest.methods.hands.finding import Candidate, Finder
-from handforest.methods.hands.following import Trail, begin, go_on
+from handforest.methods.hands.following import Trail
 from handforest.methods.hands.locator import Locator
 from handforest.methods.hands.options import Options
 from handforest.methods.hands.plain import PlainFinder
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from handforest.model.model import Model
     from handforest.training.recipe import Recipe
 
-_PERIOD = 48
-
 
 @dataclass(frozen=True, eq=False)
 class Hands(Method):
@@ -44,7 +43,14 @@ class Hands(Method):
 
     @property
     def period(self) -> int:
-        return _PERIOD if self.reader else 1
+        return following.PERIOD if self.reader else 1
+
+    @property
+    def lead(self) -> int:
+        return following.LEAD if self.reader else 0
+
+    def handed_over(self, trail: Trail | None) -> Trail | None:
+        return following.handed_over(trail)
 
     def regions(self, frame: Frame, settings: Settings) -> list[Region]:
         return self.follow(frame, settings, None)[0]
@@ -54,11 +60,7 @@ class Hands(Method):
         if not self.reader:
             return PlainFinder(self.locator, self.options).regions(rgb), None
         finder = Finder(self.locator, self.reader, self.options)
-        trail = (
-            go_on(finder, rgb, frame.index, trail)
-            if trail and trail.shape == rgb.shape
-            else begin(finder, rgb, frame.index)
-        )
+        trail = following.follow(finder, rgb, frame.index, trail)
         hands = trail.candidates
         # Whoever asks for one hand's points will want the other's, so they are read side by side.
         landmarks = Later(partial(thread_map, finder.landmarks, hands))

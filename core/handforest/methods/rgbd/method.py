@@ -59,6 +59,13 @@ class Rgbd(Method):
     def period(self) -> int:
         return math.lcm(self.colour.period, self.depth.period)
 
+    @property
+    def lead(self) -> int:
+        return self.colour.lead
+
+    def handed_over(self, trail: _Trail) -> _Trail:
+        return _Trail(self.colour.handed_over(trail.colour), None)
+
     def regions(self, frame: Frame, settings: Settings) -> list[Region]:
         return self.follow(frame, settings, None)[0]
 
