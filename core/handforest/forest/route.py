@@ -1,5 +1,7 @@
 """Send patches down the trees to their leaves."""
 
+from functools import partial
+
 import numpy as np
 from numba import njit
 
@@ -8,6 +10,7 @@ from handforest.threads import thread_count, thread_map
 
 _BLOCK = 128  # patches routed in step, so that their loads overlap
 _WORTH_A_THREAD = 5000  # leaves to find
+_SCOUTS, _NEXT_TO_NONE = 4, 0.16  # trees, and their mean probability over a patch
 _STEPS = 6  # levels between two sweeps for the patches that have arrived; until then they stay put
 
 
@@ -43,19 +46,37 @@ def patch_origins(centres: np.ndarray, pitch: int, margin: int, shrink: int) -> 
     return origins
 
 
-def route(forest: Forest, stack: np.ndarray, margin: int, centres: np.ndarray) -> np.ndarray:
-    """The (P, T) int32 leaves of the patches at (P, 2) `centres`."""
+def route(
+    forest: Forest, stack: np.ndarray, margin: int, centres: np.ndarray, screen: bool = False
+) -> np.ndarray:
+    """The (P, T) int32 leaves of the patches at (P, 2) `centres`.
+
+    With `screen`, a few trees go first. Where they find next to no hand, their leaves stand for all.
+    """
     if margin < margin_for(forest.reach):
         raise ValueError("the stack's margin is narrower than the probes' reach")
     _, height, pitch = stack.shape
     offsets = np.empty(2 * len(forest.probes), np.int32)
     fill_offsets(forest.probes, height * pitch, pitch, offsets)
-    origins = patch_origins(centres, pitch, margin, forest.shrink)
-    leaves = np.empty((len(centres), len(forest.roots)), np.int32)
+    origins, roots = patch_origins(centres, pitch, margin, forest.shrink), forest.roots
+    leaves_of = partial(_leaves, stack.ravel(), offsets, forest.nodes)
+    if not screen or len(roots) < 2 * _SCOUTS:
+        return leaves_of(origins, roots)
+    first = leaves_of(origins, roots[:_SCOUTS])
+    leaves = first.take(np.arange(len(roots)), axis=1, mode="wrap")
+    doubtful = forest.hand_shares[first].sum(axis=1) > _SCOUTS * _NEXT_TO_NONE
+    leaves[doubtful, _SCOUTS:] = leaves_of(origins[doubtful], roots[_SCOUTS:])
+    return leaves
+
+
+def _leaves(
+    pixels: np.ndarray, offsets: np.ndarray, nodes: np.ndarray, origins: np.ndarray, roots: np.ndarray
+) -> np.ndarray:
+    leaves = np.empty((len(origins), len(roots)), np.int32)
     n_shares = max(1, min(thread_count(), leaves.size // _WORTH_A_THREAD))
-    bounds = [len(centres) * share // n_shares for share in range(n_shares + 1)]
+    bounds = [len(origins) * share // n_shares for share in range(n_shares + 1)]
     thread_map(
-        lambda rows: _route(stack.ravel(), origins[rows], offsets, forest.nodes, forest.roots, leaves[rows]),
+        lambda rows: _route(pixels, origins[rows], offsets, nodes, roots, leaves[rows]),
         list(map(slice, bounds, bounds[1:])),
     )
     return leaves

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import cv2
 import numpy as np
 
 from handforest.data.labels import Part
@@ -43,6 +44,12 @@ class Forest:
     def voters(self) -> np.ndarray:
         """(L,) bool: the leaves that vote for any part."""
         return self.prototypes.max(axis=(1, 2)) > 0
+
+    @cached_property
+    def hand_shares(self) -> np.ndarray:
+        """(L,) float32: each leaf's mean probability of hand."""
+        rows = self.marginals.reshape(len(self.marginals), -1)
+        return cv2.reduce(rows, 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel() / 255
 
     @cached_property
     def has_parts(self) -> bool:

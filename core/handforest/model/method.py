@@ -35,6 +35,7 @@ class Region(ABC):
     rgb: np.ndarray | None = None  # the box's pixels, if it is labelled by colour
     labeller: Labeller | None = None  # if it is not for the model's own forest
     pooling: ClassVar[int] = 1  # the side of the square of pixels whose votes decide the part at its centre
+    screens: ClassVar[bool] = False  # as in `route`: for a region that is mostly background
     cleans: ClassVar[bool] = False  # whether `clean` is called
 
     @property

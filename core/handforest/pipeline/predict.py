@@ -53,7 +53,7 @@ def label_region(forest: Forest, region: Region, settings: Settings, watch: Stop
         stack = region.stack(size, forest.shrink, margin)
         start = watch.lap("channels", start)
         centres = region.select(patch_centres(size[1], size[0], settings.stride), size, settings.stride)
-        leaves = route(forest, stack, margin, centres)
+        leaves = route(forest, stack, margin, centres, region.screens)
         start = watch.lap("forest", start)
         probability = fuse(forest, leaves, centres, (size[1], size[0]), settings.k)
         watch.lap("fuse", start)

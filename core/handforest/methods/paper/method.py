@@ -65,6 +65,8 @@ class WholeFrame(Method):
 
 @dataclass(eq=False)
 class _FrameRegion(Region):
+    screens = True
+
     box: Box
     size: Size
     rgb: np.ndarray = field()
