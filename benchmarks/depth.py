@@ -1,4 +1,4 @@
-"""The figures in docs/depth.md: accuracy, the per-pixel forest, speed, and units and resolution.
+"""The figures in docs/depth.md: accuracy, the per-pixel forest, time by size, and units and resolution.
 
 The per-pixel forest is scored once it has been trained: see depth_per_pixel.yaml.
 """
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from peers import HERE, clip_paths, mediapipe_times, print_table, read_clip, time_each
+from peers import HERE, print_table, time_each
 
 import handforest
-from handforest import Depth, Segmentation, Segmenter
+from handforest import Depth, Frame, Segmenter
 from handforest.data.labels import is_hand
 from handforest.datasets.listing import list_samples
 from handforest.evaluation.scores import f_score
@@ -22,7 +22,7 @@ from handforest.synthetic.scenes import depth_example
 from handforest.threads import set_threads, thread_count
 
 DATA = data_folder() / "depth"
-SETS = ("graz", "sr305", "dexycb")
+SETS = ("h2o", "dexycb", "graz", "sr305")
 
 
 @contextmanager
@@ -61,14 +61,15 @@ def accuracy(segmenters: dict[str, Segmenter]) -> None:
 def synthetic(segment: Segmenter) -> None:
     """Scenes from a seed that the recipe does not use. They are far harder than the real sets."""
     bands: dict[str, list[float]] = {"under 0.6 m": [], "0.6 to 1 m": [], "over 1 m": []}
-    n_scenes, n_false = 300, 0
+    n_scenes, n_false = 600, 0
     for index in range(n_scenes):
-        depth, labels = depth_example((1, index))
-        truth, result = is_hand(labels, forearm=False), segment(depth)
-        n_false += count_false_hands(result, truth)
+        depth, labels = depth_example((21, index))
+        truth, result = is_hand(labels, forearm=False), segment(Frame(0, 0, depth=depth))
+        n_false += sum(truth[hand.mask].mean() < 0.1 for hand in result.hands)
         if truth.any():
             band = np.searchsorted((0.6, 1), np.median(depth.array[truth]) * depth.metres_per_unit)
             list(bands.values())[band].append(f_score(result.mask, truth))
+    bands["all"] = [f for band in bands.values() for f in band]
     rows = [
         (name, len(f), np.mean(f), np.median(f), 100 * np.mean(np.less(f, 10))) for name, f in bands.items()
     ]
@@ -76,40 +77,16 @@ def synthetic(segment: Segmenter) -> None:
     print_table(("Synthetic scenes", "False hands"), [(n_scenes, n_false)])
 
 
-def count_false_hands(result: Segmentation, truth: np.ndarray) -> int:
-    """The regions that give a hand of which under a tenth is one."""
-    found = [
-        truth[tile.box.slices][(tile.probability > 127) & is_hand(tile.parts(), forearm=False)]
-        for tile in (layer.tile for layer in result.layers)
-    ]
-    return sum(bool(pixels.sum() < 0.1 * len(pixels)) for pixels in found)
-
-
-def false_area(segment: Segmenter) -> None:
+def false_hands(segment: Segmenter) -> None:
     empty = {
+        "workshop": read_depths(DATA / "workshop"),
         "backgrounds": read_depths(DATA / "backgrounds"),
         "sequence, with no one in it": read_depths(DATA / "sequence", slice(-2, None)),
     }
-    shares = {name: np.mean([segment(depth).mask.mean() for depth in empty[name]]) for name in empty}
-    print_table(("Set", "False area, %"), [(name, f"{100 * share:.3f}") for name, share in shares.items()])
-
-
-def speed(segment: Segmenter) -> None:
-    clips = [read_clip(path, (640, 480), 60) for path in clip_paths()[::8]]
-    peer = float(np.median(mediapipe_times([frame for clip in clips for frame in clip])))
-    inputs = {name: read_depths(DATA / "val" / name) for name in ("sr305", "dexycb")}
-    inputs |= {
-        "backgrounds": read_depths(DATA / "backgrounds"),
-        "demo": read_depths("demo", slice(None, None, 12)),
-    }
-    rows = [["MediaPipe Hands lite, on colour video", f"{peer:.2f}", "1.00", "", ""]]
-    for name, depths in inputs.items():
-        frames = depths * (200 // len(depths))
-        times = [np.median(time_each(lambda depth: segment(depth).mask, frames))]
-        with one_thread():
-            times.append(np.median(time_each(lambda depth: segment(depth).mask, frames)))
-        rows.append([f"depth, on {name}", *(f"{v:.2f}" for time in times for v in (time, time / peer))])
-    print_table(("640x480", "Median ms", "Share of MediaPipe's time", "On one thread, ms", "Share"), rows)
+    print_table(
+        ("Set", "Frames", "With a false hand"),
+        [(name, len(own), sum(bool(segment(each).hands) for each in own)) for name, own in empty.items()],
+    )
 
 
 def resized(depth: Depth, width: int, height: int) -> Depth:
@@ -171,8 +148,7 @@ def main() -> None:
     with one_thread():  # a stage's time is summed over threads, and would include their waits
         accuracy(segmenters)
     synthetic(segment)
-    false_area(segment)
-    speed(segment)
+    false_hands(segment)
     sizes(segment)
     invariance(segment)
 

@@ -1,7 +1,7 @@
 """The model `paper` beside a patch-size-1 forest and scikit-learn, each with all cores.
 
 `python benchmarks/paper.py [FOLDER]` takes about four minutes, most of it to train the two rivals,
-which FOLDER keeps for the next run. `--training` prints only the first table, in about a minute.
+which FOLDER keeps for the next run. `--training` prints only the first table, and `--prediction` the other.
 """
 
 import argparse
@@ -149,13 +149,13 @@ def compare_prediction(folder: Path) -> None:
             lambda rgb: theirs(rgb) > 0.5,
         ),
     ]
-    time_each(SHIPPED, frames[:3])
-    times = [time_each(function, frames) for _, _, function in rows]
+    runs = [[time_each(function, frames) for _, _, function in rows] for _ in range(3)]
+    ratios = [", ".join(f"{run[n].mean() / run[0].mean():.0f}" for run in runs) for n in range(len(rows))]
     print_table(
-        ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Mean, times as long"),
+        ("Forest", "F `ego-utg`", "F `ego-yale`", "ms at 720x405", "Mean, times as long, in three runs"),
         [
-            (name, *scores, spread(ms), ms.mean() / times[0].mean())
-            for (name, scores, _), ms in zip(rows, times, strict=True)
+            (name, *scores, spread(np.concatenate([run[n] for run in runs])), ratios[n])
+            for n, (name, scores, _) in enumerate(rows)
         ],
     )
 
@@ -164,10 +164,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?")
     parser.add_argument("--training", action="store_true")
+    parser.add_argument("--prediction", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         kept = Path(options.folder or scratch)
-        compare_training(kept)
+        if not options.prediction:
+            compare_training(kept)
         if not options.training:
             train_rivals(kept)
             compare_prediction(kept)

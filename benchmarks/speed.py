@@ -117,7 +117,7 @@ def commands(folder: Path) -> None:
         "demo --dataset toy --frames 25",
         "eval toy/colour/val",
         "teach toy/colour/val --out taught.hforest",
-        "teach toy/depth/val --out taught.hforest",
+        "teach toy/depth/val --out deep.hforest",
         "train toy/my-colour.yaml",
     ]
     print_table(

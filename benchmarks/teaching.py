@@ -1,7 +1,9 @@
-"""Teaching `hands` from five frames: whole labels, simulated strokes and blue gloves."""
+"""Teaching `hands` from five frames: three new places, simulated strokes and gloves, and round upon round."""
 
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -12,6 +14,7 @@ from PIL import Image
 from handforest import Segmenter, evaluate, teach
 from handforest.data.labels import Part, is_hand, write_labels
 from handforest.datasets.listing import list_samples
+from handforest.errors import InputError
 from handforest.support.files import data_folder
 
 VAL = data_folder() / "colour/val"
@@ -58,31 +61,56 @@ def write_set(folder: Path, frames: list[Labelled]) -> Path:
     return folder
 
 
-def lessons() -> list[tuple[str, list[Labelled], list[Labelled]]]:
-    bicycle, utg = (
-        [s.read_colour() for s in list_samples(VAL / name)] for name in ("new-bicycle", "ego-utg")
-    )
-    five, rest = five_and_rest(bicycle)
-    return [
-        ("`new-bicycle`, whole labels", five, rest),
-        ("`new-bicycle`, ten strokes a frame", [stroked(*frame) for frame in five], rest),
-        ("`ego-utg` in blue gloves", *five_and_rest([gloved(*frame) for frame in utg])),
-    ]
+def read_set(name: str) -> list[Labelled]:
+    return [sample.read_colour() for sample in list_samples(VAL / name)]
+
+
+def lessons() -> Iterator[tuple[str, list[Labelled], list[Labelled]]]:
+    for name in ("new-bicycle", "piano", "gloves"):
+        yield f"`{name}`", *five_and_rest(read_set(name))
+    five, rest = five_and_rest(read_set("new-bicycle"))
+    yield "`new-bicycle`, ten strokes a frame", [stroked(*frame) for frame in five], rest
+    yield "`ego-utg` in blue gloves", *five_and_rest([gloved(*frame) for frame in read_set("ego-utg")])
+
+
+def gains(folder: Path) -> None:
+    rows, (webcam,) = [], evaluate(VAL / "webcam")
+    for number, (name, five, rest) in enumerate(lessons()):
+        shown, unseen = write_set(folder / f"shown{number}", five), write_set(folder / f"rest{number}", rest)
+        before, cells, seconds, lost = evaluate(unseen)[0].f, [], [], []
+        for seed in range(3):
+            start = time.perf_counter()
+            try:
+                model = teach(shown, folder / "taught.hforest", overwrite=True, seed=seed)
+            except InputError:
+                cells.append("refused")
+                continue
+            finally:
+                seconds.append(time.perf_counter() - start)
+            after, elsewhere = evaluate([unseen, VAL / "webcam"], model)
+            cells.append(f"{(after.f - before) / (100 - before):.0%}")
+            lost.append(webcam.f - elsewhere.f)
+        rows.append((name, np.median(seconds), ", ".join(cells), np.mean(lost) if lost else None))
+    print_table(("Five frames of", "Seconds", "Error removed, with three seeds", "F lost on `webcam`"), rows)
+
+
+def wear(folder: Path) -> None:
+    """Each round teaches the last one's model five more frames, whose labels name no parts."""
+    frames = [(rgb, np.where(is_hand(labels), Part.HAND, labels)) for rgb, labels in read_set("new-bicycle")]
+    model, accuracies = Segmenter("hands").model, []
+    for number in range(6):
+        if number:
+            five = [(rgb, labels.astype(np.uint8)) for rgb, labels in frames[number::6][:5]]
+            with suppress(InputError):  # a lesson that does not help leaves the model as it is
+                model = teach(write_set(folder / f"round{number}", five), folder / f"{number}.hforest", model)
+        accuracies.append(evaluate(VAL / "webcam", model)[0].part_accuracy)
+    print_table(("Rounds", *map(str, range(6))), [("Part accuracy, `webcam`", *accuracies)])
 
 
 def main() -> None:
-    rows, (webcam,) = [], evaluate(VAL / "webcam")
-    for name, five, rest in lessons():
-        with tempfile.TemporaryDirectory() as scratch:
-            shown, unseen = write_set(Path(scratch, "shown"), five), write_set(Path(scratch, "unseen"), rest)
-            start = time.perf_counter()
-            model = teach(shown, Path(scratch, "taught.hforest"))
-            seconds = time.perf_counter() - start
-            after, webcam_after = evaluate([unseen, VAL / "webcam"], model)
-            rows.append((name, seconds, evaluate(unseen)[0].f, after.f, webcam.f, webcam_after.f))
-    print_table(
-        ("Five frames of", "Seconds", "F before", "F after", "`webcam` before", "`webcam` after"), rows
-    )
+    with tempfile.TemporaryDirectory() as scratch:
+        gains(Path(scratch))
+        wear(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -167,6 +167,26 @@ def measure_window(clip: Path, model: str | None) -> None:
     session.join(10)
 
 
+def measure_timeline() -> None:
+    """Ten hours at 30 fps, with two hands whose tracks each last ten seconds."""
+    import numpy as np
+
+    from handforest.review import edits
+    from handforest.review.doubts import Timeline
+    from handforest.review.tracks import ROW, Tracks
+
+    n_frames = 10 * 3600 * 30
+    rows, places = np.zeros(2 * n_frames, ROW), np.arange(2 * n_frames)
+    rows["frame"], rows["id"], rows["side"] = places // 2, places // 600 * 2 + places % 2, places % 2 * 2 - 1
+    rows["x"], rows["size"], rows["score"] = 300 * (places % 2), 80, 0.9
+    tracks, start = Tracks(rows, range(n_frames), 30), time.perf_counter()
+    timeline = Timeline.of(edits.edited(tracks, [edits.swap(tracks, 1000, 150_000)])[0])
+    row("Ten hours: an edit to its new timeline, in the background", f"{time.perf_counter() - start:.2f} s")
+    start = time.perf_counter()
+    timeline.binned(0, n_frames, 1200)
+    row("Ten hours: the timeline's pixels, after a zoom", f"{1e3 * (time.perf_counter() - start):.1f} ms")
+
+
 def start_once(clip: Path, model: str | None, launched: float) -> None:
     """In a new process: print the seconds to the first picture and overlay, and the pictures between."""
     from handforest_app.cli.main import build_app
@@ -207,7 +227,14 @@ def main(args: list[str]) -> None:
         clip = write_clip(Path(folder) / "clip.mp4", SIZE, 450)
         measure_window(clip, model)
         measure_start(clip, model, "Warm start")
-        measure_start(clip, model, "First start, while kernels compile", NUMBA_CACHE_DIR=f"{folder}/kernels")
+        measure_start(clip, model, "First start, while kernels compile", NUMBA_CACHE_DIR=f"{folder}/cold")
+        cache, start = {"NUMBA_CACHE_DIR": f"{folder}/compiled"}, time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "handforest_app", "compile"], env=os.environ | cache, check=True
+        )
+        row("`handforest compile`", f"{time.perf_counter() - start:.0f} s")
+        measure_start(clip, model, "First start after that", **cache)
+        measure_timeline()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Make the manual's pictures from the real window playing the synthetic demo, and the demo's trailer.
+"""Make the manual's pictures from the real window playing the synthetic demo, and its two recordings.
 
 xvfb-run -a -s "-screen 0 1366x768x24" python docs/screenshots.py
 """
@@ -9,12 +9,16 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
 from PyQt5.QtCore import QEventLoop, QTimer
 
+from handforest import Segmenter
 from handforest.data.labels import Part
 from handforest.exporting.encoding import H264, Encoder, create_video
 from handforest.sources.demo import Demo
 from handforest.synthetic.animation import SHOT_SECONDS
+from handforest.views import Style, render
 from handforest_app.window.launch import open_window, start_qt
 from handforest_app.window.state.trailer import RECORDING
 from handforest_app.window.widgets.main_window import MainWindow
@@ -48,17 +52,38 @@ def record_trailer() -> None:
         encoder.finish()
 
 
+def record_animation() -> None:
+    """The README's: the view Hands, on colour and on depth."""
+    pictures = []
+    with Demo() as demo:
+        stream = Segmenter("rgbd").follow()
+        for frame in demo:
+            result = stream.push(frame)
+            if frame.index % 3 == 0:
+                sides = [render(frame, result, Style(view="hands", on_depth=on)) for on in (False, True)]
+                pictures.append(
+                    Image.fromarray(np.hstack(sides)).resize((896, 336), Image.Resampling.LANCZOS)
+                )
+    first, *rest = pictures
+    first.save(FOLDER / "hands.webp", save_all=True, append_images=rest, duration=100, loop=0, quality=55)
+
+
 def main() -> None:
     record_trailer()
+    record_animation()
     _app = start_qt()
     window = open_window("demo")
     window.showNormal()
-    window.resize(1100, 700)
+    window.resize(1200, 720)
     session = window.session
     settle(window)
     session.player.play(False)
     session.player.seek(FRAME)
+    settle(window)
+    session.selection.next()
     save(window, "window")
+    session.selection.clear()
+    session.preferences.set(beside=False)
 
     window.side_bar.setCurrentIndex(2)
     session.preferences.set_style(on_depth=True)

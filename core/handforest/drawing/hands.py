@@ -51,7 +51,7 @@ def _draw_points(canvas: np.ndarray, hand: Hand, unit: float) -> None:
 def _draw_tag(canvas: np.ndarray, hand: Hand, unit: float, mirror: bool) -> None:
     """Just above the hand, where that is in the picture."""
     words = " ".join(str(word) for word in ((hand.side or "hand").title(), hand.id) if word is not None)
-    words += f"  {math.hypot(*hand.position):.2f} m" if hand.position else ""
+    words += f", {math.hypot(*hand.position):.2f} m" if hand.position else ""
     font, margin = (cv2.FONT_HERSHEY_SIMPLEX, max(0.5 * unit, 0.38)), max(3, round(4 * unit))
     (width, height), _ = cv2.getTextSize(words, *font, max(1, round(unit)))
     tag = np.full((height + 2 * margin + 1, width + 2 * margin, 3), SIDE_COLOURS[hand.side], np.uint8)

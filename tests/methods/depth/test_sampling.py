@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from handforest.data.frames import Depth
-from handforest.methods.depth.region import RegionOptions, square
 from handforest.methods.depth.sampling import HOLE, OUTSIDE, Grid, Readings, cover, spread
 from handforest.methods.depth.seeds import Seed
+from handforest.methods.depth.square import RegionOptions, square
 
 HALVING = np.array([[2, 0, 0.5], [0, 2, 0.5]])
 

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from PyQt5.QtCore import QSize, Qt
-from PyQt5.QtGui import QKeyEvent, QWheelEvent
+from PyQt5.QtGui import QKeyEvent, QPaintEvent, QWheelEvent
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QAction,
@@ -18,6 +18,9 @@ from PyQt5.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -39,6 +42,17 @@ class ComboBox(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # on a small screen, the wheel is scrolling the side bar past this
+
+
+class RemarkedComboBox(ComboBox):
+    """What follows a colon in an item shows only in the open list."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = option.currentText.partition(": ")[0]
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.CC_ComboBox, option)
+            painter.drawControl(QStyle.CE_ComboBoxLabel, option)
 
 
 class OptionalNumber(QDoubleSpinBox):

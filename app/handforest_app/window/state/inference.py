@@ -182,6 +182,8 @@ class Inference(threading.Thread):
             return _bare(shot, setup)
         run = None if setup.layers.alone else shot.run
         kept = {each: lane for each, lane in self._lanes.items() if lane.run is run}
+        for lane in kept.values() if set(segmenters) - set(kept) else ():
+            lane.times = deque(list(lane.times)[-1:], lane.times.maxlen)  # time both sides on the same frames
         self._lanes = {each: kept.get(each) or _Lane(each, run) for each in segmenters}
         results = [self._lanes[each].result(shot) for each in segmenters]
         start, frame, style, is_reviewed, beside = time.perf_counter(), shot.frame, setup.style, False, None
@@ -197,7 +199,7 @@ class Inference(threading.Thread):
             view = "hands" if style.view == "parts" else style.view  # with each hand's distance
             other = style.model_copy(update={"on_depth": not style.on_depth, "view": view})
             beside = render(frame, results[0], other, setup.mirror)
-        times = (float(np.mean(self._lanes[each].times or 0)) for each in segmenters)
+        times = (float(np.median(self._lanes[each].times or 0)) for each in segmenters)
         self._warm, panes = True, tuple(map(Pane, images, segmenters, results, times))
         timings = {**results[-1].timings, "draw": time.perf_counter() - start}
         return Picture(shot, setup, panes, timings, beside, is_reviewed)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 UNCERTAINTY = "Uncertainty"
 REGION_COLOUR = (240, 228, 66)
-DIFFERENCES = {"Only left": (213, 94, 0), "Only right": (86, 180, 233), "Another part": (240, 228, 66)}
+DIFFERENCES = {"Only pinned": (213, 94, 0), "Only now": (86, 180, 233), "Another part": (240, 228, 66)}
 
 
 @dataclass(frozen=True)

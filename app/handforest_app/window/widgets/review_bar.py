@@ -42,5 +42,5 @@ class ReviewBar(QWidget):
         if review.export:
             words.append(f"from the export {review.export.name}")
         elif timeline.frames.stop < player.length:
-            words.append(f"{timeline.frames.stop / player.length:.0%} looked at")
+            words.append(f"{timeline.frames.stop / player.length:.0%} labelled so far")
         return " · ".join(words)

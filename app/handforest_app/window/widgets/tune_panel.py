@@ -11,6 +11,7 @@ from handforest_app.window.commands.command import Commands
 from handforest_app.window.dialogs.common import ask_file
 from handforest_app.window.kit.basics import (
     ComboBox,
+    RemarkedComboBox,
     check_box,
     column,
     panel,
@@ -36,7 +37,7 @@ class TunePanel(QWidget):
         self._listed: object = None
         self._scales: tuple[float, ...] = ()
         change = session.tuning.set
-        self.model = ComboBox()
+        self.model = RemarkedComboBox()
         self.model.activated.connect(self._choose_model)
         self.scales = ComboBox()
         self.scales.setEditable(True)
