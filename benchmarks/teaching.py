@@ -3,7 +3,6 @@
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -16,6 +15,7 @@ from handforest.data.labels import Part, is_hand, write_labels
 from handforest.datasets.listing import list_samples
 from handforest.errors import InputError
 from handforest.support.files import data_folder
+from handforest.support.progress import silent
 
 VAL = data_folder() / "colour/val"
 Labelled = tuple[np.ndarray, np.ndarray]
@@ -95,16 +95,15 @@ def gains(folder: Path) -> None:
 
 
 def wear(folder: Path) -> None:
-    """Each round teaches the last one's model five more frames, whose labels name no parts."""
-    frames = [(rgb, np.where(is_hand(labels), Part.HAND, labels)) for rgb, labels in read_set("new-bicycle")]
-    model, accuracies = Segmenter("hands").model, []
-    for number in range(6):
-        if number:
-            five = [(rgb, labels.astype(np.uint8)) for rgb, labels in frames[number::6][:5]]
-            with suppress(InputError):  # a lesson that does not help leaves the model as it is
-                model = teach(write_set(folder / f"round{number}", five), folder / f"{number}.hforest", model)
-        accuracies.append(evaluate(VAL / "webcam", model)[0].part_accuracy)
-    print_table(("Rounds", *map(str, range(6))), [("Part accuracy, `webcam`", *accuracies)])
+    """Each round teaches the last one's model, from labels that name no parts. None may be refused."""
+    five, rest = five_and_rest(read_set("webcam"))
+    plain = [(rgb, np.where(is_hand(labels), np.uint8(Part.HAND), labels)) for rgb, labels in five]
+    samples, unseen = list_samples(write_set(folder / "plain", plain)), write_set(folder / "rest", rest)
+    models = [Segmenter("hands").model]
+    for seed in range(5):
+        models.append(models[-1].method.teach(models[-1], samples, seed, silent))
+    accuracies = (evaluate(unseen, model)[0].part_accuracy for model in models)
+    print_table(("Rounds", *map(str, range(6))), [("Part accuracy on the rest of `webcam`", *accuracies)])
 
 
 def main() -> None:

@@ -3,7 +3,9 @@ import numpy as np
 
 from handforest import Segmenter
 from handforest.forest.route import margin_for, route
-from handforest.inspection import channel_images, explain, feature_usage, uncertainty
+from handforest.forest.strips import patch_centres
+from handforest.inspection import channel_images, draw_tests, explain, feature_usage, uncertainty
+from media import scene
 from scenes import blob_scene
 
 RGB, LABELS = blob_scene(99)
@@ -19,6 +21,24 @@ def test_an_explanation_ends_at_the_routers_leaves(blob_model):
     assert np.array_equal([tree.probability for tree in explanation.trees], forest.marginals[leaves])
     assert np.array_equal(explanation.patch, RGB[y - 4 : y + 4, x - 4 : x + 4])
     assert all(" at (" in step for tree in explanation.trees for step in tree.steps)
+
+
+def test_a_trees_tests_are_drawn_where_they_read(blob_model):
+    y, x = np.argwhere(LABELS)[0].tolist()
+    explanation = explain(Segmenter(blob_model), RGB, x, y)
+    drawn = draw_tests(explanation, 0, 10 * len(explanation.context), step=0)
+    for across, down in explanation.trees[0].reads[0]:
+        assert drawn[round(10 * down) + 5, round(10 * across) + 5].tolist() == [255] * 3
+
+
+def test_screening_changes_only_patches_with_next_to_no_hand():
+    forest, rgb = (segment := Segmenter("paper")).model.forest, scene()[0]
+    (region,) = segment.model.method.regions(segment.frame(rgb), segment.settings)
+    size, margin = region.size, margin_for(forest.reach)
+    patches = region.stack(size, forest.shrink, margin), margin, patch_centres(size[1], size[0], 12)
+    full, screened = route(forest, *patches), route(forest, *patches, screen=True)
+    skipped = (full != screened).any(axis=1)
+    assert 0.1 < skipped.mean() < 0.95 and forest.hand_shares[full[skipped]].mean(axis=1).max() < 0.42
 
 
 def test_there_is_nothing_to_explain_outside_the_regions():

@@ -15,7 +15,7 @@ def test_a_users_model_is_found_by_name(blob_model):
     write_model(user_model_path("blue gloves 手"), blob_model)
     user_model_path("broken").write_bytes(b"junk")
     assert load_model("blue gloves 手").digest == blob_model.digest
-    assert [(m.name, m.kind) for m in list_models() if not m.shipped] == [("blue gloves 手", "colour")]
+    assert [(m.name, m.needs) for m in list_models() if not m.shipped] == [("blue gloves 手", {"colour"})]
 
 
 def test_a_users_file_cannot_take_a_shipped_name(blob_model, home):

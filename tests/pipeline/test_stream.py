@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice, pairwise
 
 import numpy as np
@@ -7,6 +9,9 @@ from PIL import Image
 import handforest
 from handforest import Frame, Segmenter
 from handforest.evaluation.scores import f_score
+from handforest.methods.hands.reader import Reader
+from handforest.sources.demo import Demo
+from handforest.threads import work_alone
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +52,32 @@ def test_a_chunk_gets_the_labels_of_a_straight_run(clip, start):
     chunk = [stream.push(frame) for frame in frames[first:]][start - first :]
     for whole, part in zip(list(segment.stream(pictures))[start:], chunk, strict=True):
         assert np.array_equal(whole.parts, part.parts) and np.array_equal(whole.probability, part.probability)
+
+
+@pytest.mark.parametrize("model", ["hands", "depth", "rgbd"])
+def test_a_chunk_after_a_fresh_search_is_the_same_with_or_without_a_spare_core(model):
+    with Demo(size=(320, 240)) as demo:
+        frames = [demo.frame_at(index) for index in range(30, 66)]
+    frames[6:9] = [replace(frame, rgb=0 * frame.rgb) for frame in frames[6:9]]
+    segment, first = Segmenter(model), Segmenter(model).first_needed(55) - 30
+    whole = list(map(segment.follow().push, frames))[25:]
+    with ThreadPoolExecutor(1, initializer=work_alone) as pool:
+        chunk = list(pool.map(segment.follow().push, frames[first:]))[25 - first :]
+    assert first > 9 and all(len(result.hands) == 2 for result in whole)
+    for one, other in zip(whole, chunk, strict=True):
+        assert np.array_equal(one.probability, other.probability)
+        assert [hand.fingertips for hand in one.hands] == [hand.fingertips for hand in other.hands]
+
+
+def test_points_keep_up_with_a_sliding_hand_with_fewer_readings(clip, monkeypatch):
+    frames, readings, read = [np.roll(clip[0].rgb, 3 * n, axis=1) for n in range(7)], [], Reader.read
+    stream = Segmenter().follow()
+    first = {hand.id: hand.landmarks for hand in stream.push(frames[0]).hands}
+    monkeypatch.setattr(Reader, "read", lambda *args: readings.append(1) or read(*args))
+    for n, frame in enumerate(frames[1:], 1):
+        for hand in stream.push(frame).hands:
+            assert np.abs(hand.landmarks - first[hand.id] - (3 * n, 0)).mean() < 0.08 * hand.place[1]
+    assert len(readings) <= 8
 
 
 def test_any_frame_of_a_recording_gets_the_labels_of_a_straight_run(data, clip):

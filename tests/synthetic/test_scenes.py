@@ -29,7 +29,7 @@ def test_with_palms_down_the_thumbs_point_inwards(side):
     palm_down = np.array([[-1, 0, 0], [0, 0, 1], [0, 1, 0]], float)
     arm = Arm(side, np.array([0, 0, -0.25]), np.zeros(3), palm_down, gesture("00000"))
     (hand, *_), _ = Person().limb(arm, np.random.default_rng(0))
-    assert hand.vertices[hand.labels == Part.THUMB, 0].mean() * side < -0.03
+    assert hand.vertices[hand.labels % 8 == Part.THUMB, 0].mean() * side < -0.03
 
 
 def test_scenes_follow_their_seed_and_cover_the_working_range():

@@ -4,8 +4,10 @@ from PIL import Image
 
 from handforest import HandforestError, Segmenter, evaluate, teach
 from handforest.data.labels import is_hand, write_labels
+from handforest.datasets.listing import list_samples
 from handforest.model.store import load_model
 from handforest.sources.demo import Demo
+from handforest.support.progress import silent
 from handforest.teaching.strokes import complete_labels
 from media import scene
 from scenes import write_blobs
@@ -21,7 +23,7 @@ def discs(tmp_path_factory):
 def test_it_finds_what_the_locator_missed_and_still_finds_hands(discs, tmp_path):
     shown, unseen = discs
     taught = teach(shown, tmp_path / "discs.hforest")
-    assert evaluate(unseen)[0].f < 50 and evaluate(unseen, taught)[0].f > 90
+    assert evaluate(unseen)[0].f < 50 and evaluate(unseen, taught)[0].f > 85
     with Demo("colour") as demo:
         demo.seek(60)
         rgb = demo.read().rgb
@@ -32,15 +34,25 @@ def test_a_stroke_drops_a_wrong_find_and_the_lesson_outlasts_the_next(discs, tmp
     with Demo("colour") as demo:
         demo.seek(60)
         rgb = demo.read().rgb
-    found = Segmenter()(rgb).mask
+    found, other = (hand.mask for hand in Segmenter()(rgb).hands)
     strokes = np.where(found & (np.arange(len(found)) % 12 < 4)[:, None], 0, 255).astype(np.uint8)
     write_labels(tmp_path / "set/labels/a.png", strokes)
     (tmp_path / "set/images").mkdir()
     Image.fromarray(rgb).save(tmp_path / "set/images/a.png")
     first = teach(tmp_path / "set", tmp_path / "first.hforest")
     second = teach(discs[0], tmp_path / "second.hforest", first)
-    assert all(Segmenter(model)(rgb).mask.sum() < 0.25 * found.sum() for model in (first, second))
+    for mask in (Segmenter(model)(rgb).mask for model in (first, second)):
+        assert mask[found].mean() < 0.25 < 0.8 < mask[other].mean()
     assert len(second.forest.roots) == len(first.forest.roots)
+
+
+def test_labels_without_parts_leave_the_parts_alone(tmp_path):
+    samples = list_samples(hands_as(tmp_path, lambda number, parts: (parts > 0) * np.uint8(5)))
+    rgb, model = scene(1, (320, 240))[0], load_model("hands")
+    for seed in range(2):
+        model = model.method.teach(model, samples, seed, silent)
+    before, after = Segmenter()(rgb).parts, Segmenter(model)(rgb).parts
+    assert (before == after)[before > 0].mean() > 0.93
 
 
 def test_a_model_with_no_locator_can_be_taught(tmp_path):

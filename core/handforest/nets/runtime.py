@@ -80,8 +80,7 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = n_threads
-        options.add_session_config_entry(
-            "session.force_spinning_stop", "1"
-        )  # the forest needs the cores next
+        options.enable_cpu_mem_arena = False  # it grows with each new size of input, and never shrinks
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # the forest needs the cores
         options.add_session_config_entry("session.load_model_format", "ONNX")  # the one that was checked
         return onnxruntime.InferenceSession(self.onnx, options, ["CPUExecutionProvider"])

@@ -52,7 +52,8 @@ class Steadier:
             if not _age(cells, old.cells, still, ages):
                 break  # the camera moved, or the video was cut
             earlier.append(old.tiles)
-        return lambda tile: _steadied(tile, earlier, ages, shape) if earlier else tile
+        n_known = len(self._past)
+        return lambda tile: _steadied(tile, earlier, ages, shape, n_known) if earlier else tile
 
 
 def cell_colours(rgb: np.ndarray) -> np.ndarray:
@@ -62,7 +63,9 @@ def cell_colours(rgb: np.ndarray) -> np.ndarray:
     return cv2.resize(cv2.resize(samples, None, fx=0.5, fy=0.5), None, fx=0.5, fy=0.5)
 
 
-def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape: tuple[int, ...]) -> Tile:
+def _steadied(
+    tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape: tuple[int, ...], n_known: int
+) -> Tile:
     """`ages` says for how many frames each cell of the frame, and its neighbours, have been as now."""
     size = tile.probability.shape[1], tile.probability.shape[0]
     ages = _moved(ages, Box(0, 0, shape[1], shape[0]), tile.box, size, cv2.INTER_NEAREST)
@@ -77,7 +80,7 @@ def _steadied(tile: Tile, earlier: list[Sequence[Tile]], ages: np.ndarray, shape
         older = (_moved(old.parts(), old.box, tile.box, size, cv2.INTER_NEAREST) for old in past)
         return _commonest(np.array([tile.parts(), *older]), levels, ages)
 
-    is_at_rest = len(past) == HISTORY  # or the sensor's noise is lost in the motion
+    is_at_rest = len(past) == n_known  # or the sensor's noise is lost in the motion
     return replace(tile, probability=_mean(levels, ages), parts=Later(vote), earlier=tuple(past) * is_at_rest)
 
 

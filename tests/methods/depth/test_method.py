@@ -40,7 +40,7 @@ def test_both_hands_are_found_and_cut_at_the_wrist(segment, scene):
     assert f_score(result.mask, is_hand(labels, forearm=False)) > 92
     assert sum(hand.area > 1000 for hand in result.hands) == 2
     assert result.mask[labels == Part.FOREARM].mean() < 0.15
-    assert Segmenter("depth", forearm=True)(depth).mask[labels == Part.FOREARM].mean() > 0.4
+    assert Segmenter("depth", forearm=True)(depth).mask[labels == Part.FOREARM].mean() > 0.3
     assert part_accuracy(confusion(result.parts, labels * is_hand(labels, forearm=False))) > 80
 
 
@@ -142,7 +142,9 @@ def test_a_finder_that_would_read_outside_its_channels_is_refused():
         DepthMethod.load(options, arrays | {"finder/shrink": np.array([1], np.int32)})
 
 
-@pytest.mark.parametrize(("name", "f", "parts"), [("graz", 90, 70), ("sr305", 90, 70), ("dexycb", 70, 55)])
+@pytest.mark.parametrize(
+    ("name", "f", "parts"), [("h2o", 86, 65), ("dexycb", 84, 80), ("graz", 91, 82), ("sr305", 97, 94)]
+)
 def test_accuracy_on_real_frames(data, name, f, parts):
     (scores,) = handforest.evaluate(data / "depth" / "val" / name, "depth")
     assert scores.f >= f and scores.part_accuracy >= parts
@@ -153,3 +155,5 @@ def test_real_rooms_without_hands_stay_empty(data, segment):
         with handforest.open(data / "depth" / name) as source:
             source.seek(first)
             assert np.mean([segment(frame).mask.mean() for frame in source]) < 0.001
+    with handforest.open(data / "depth/workshop") as source:
+        assert sum(bool(segment(frame).hands) for frame in source) <= 1

@@ -49,6 +49,9 @@ def test_patches_sit_on_the_mask_and_cover_it(stride, size):
 
 @pytest.mark.parametrize(("millimetres", "focal"), [(1500, 588), (400, 240)])
 def test_the_square_has_one_size_in_the_world_and_turns_with_the_hand(millimetres, focal):
-    matrix = square(Seed(100, 50, millimetres, np.pi / 2, 0), focal, focal, RegionOptions(side=0.3, size=64))
+    readings = Readings.of(Depth(np.ones((4, 4), np.uint16), 0.001, focal, focal), 0, 1)
+    matrix = square(
+        readings, Seed(100, 50, millimetres, np.pi / 2, 0), RegionOptions(side=0.3, size=64)
+    ).matrix
     assert matrix @ (31.5, 31.5, 1) == pytest.approx((100, 50))
     assert matrix @ (31.5, -0.5, 1) == pytest.approx((100 + 150 * focal / millimetres, 50))

@@ -3,6 +3,7 @@
 import csv
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -82,9 +83,11 @@ def test_a_picture_of_hands_and_hands_of_the_wrong_size_are_thrown_out(segment):
 
 def test_what_lies_behind_is_cut_away(segment):
     frame, labels, _ = scene()
-    behind = (labels == 0) & (frame.depth.array > 0)
+    frame = replace(frame, rgb=cv2.dilate(frame.rgb * is_hand(labels)[..., None], np.ones((7, 7), np.uint8)))
+    behind = (labels == 0) & (frame.depth.array > 0)  # in colour, the fingers now spill over it
     by_colour = Segmenter("hands", forearm=False)(frame).mask
-    assert segment(frame).mask[behind].sum() < 0.4 * by_colour[behind].sum()
+    assert by_colour[behind].sum() > 500
+    assert segment(frame).mask[behind].sum() < 0.2 * by_colour[behind].sum()
 
 
 @pytest.mark.parametrize("corner", [(0, 0), (40, 25)], ids=["centred", "off centre"])
@@ -147,14 +150,11 @@ def test_it_is_taught_from_a_folder_with_both(tmp_path, segment):
         write_labels(tmp_path / f"labels/{number}.png", labels * (labels != Part.THUMB))
     taught = Segmenter(handforest.teach(tmp_path, tmp_path / "own.hforest"))
     for shown in (frame, replace(frame, rgb=0 * frame.rgb)):
-        assert (
-            taught(shown).mask[labels == Part.THUMB].mean()
-            < 0.5
-            < segment(shown).mask[labels == Part.THUMB].mean()
-        )
+        before, after = (each(shown).mask[labels == Part.THUMB].mean() for each in (segment, taught))
+        assert after < before - 0.15
 
 
-@pytest.mark.parametrize(("name", "f"), [("h2o", 88), ("dexycb", 92)])
+@pytest.mark.parametrize(("name", "f"), [("h2o", 90), ("dexycb", 93)])
 def test_accuracy_on_real_frames(data, name, f):
     (scores,) = handforest.evaluate(data / "depth/val" / name)
     assert scores.f >= f and scores.hand_f >= 95 and scores.side_accuracy in (None, 100)

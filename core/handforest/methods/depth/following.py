@@ -14,6 +14,7 @@ _OFF_CENTRE, _ASKEW = 22, 0.6  # millimetres and radians from which it looks aga
 _SAME_HAND = 55  # millimetres between two middles
 _LEAST_AREA = 500  # square millimetres
 _LOYALTY = 2.0  # log odds that a hand has for having been in the last frame
+_CROWDED, _LATER = 2.0, 1.0  # and that a new one needs beside two, and in a stream, which tries so often
 _EVEN_AREA, _FLOOR_AREA, _SAY = 1600, 400, 3.0  # of a seed, as `_support` weighs it
 _STILL = 9  # millimetres by which a hand may drift, or a cell's depth change, and still be averaged
 _KEPT = 0.7  # of the last frame's maps
@@ -42,9 +43,9 @@ def guided_hands(
             if look.odds + support > least - _WORTH_CENTRING and is_new(look.centred):
                 look = _centred(guide, readings, look)
             look = look._replace(odds=look.odds + support)
-            # The finder gives one seed for two hands that touch.
-            if take(look, least) and look.other.area > _LEAST_AREA:
-                waiting.append(look.other)
+            needed = least + _CROWDED * (len(hands) >= 2) + _LATER * bool(last)
+            if take(look, needed) and look.other.area > _LEAST_AREA:
+                waiting.append(look.other)  # the finder gives one seed for two hands that touch
     return hands
 
 

@@ -15,6 +15,7 @@ from handforest.support.later import Later
 
 _DOUBT = 160  # of 255, taken off the sum of the two opinions: one alone is not enough
 _SURE = 200
+_BEHIND = 350  # millimetres behind a hand, where not even its forearm can be
 _AT_HOLE = 40  # a hole is more often a shadow than a hand, but colour that is sure wins
 _TO_CELLS = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
 
@@ -22,11 +23,18 @@ _TO_CELLS = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
 @dataclass(eq=False, kw_only=True)
 class GuidedHand(ZoomedHand):
     readings: Readings = field(repr=False)
-    look: Look
+    millimetres: float  # to the hand
+    look: Look | None  # unless the guide sees no hand there
 
     def revise(self, layer: Layer) -> Layer:
+        layer = self._fused(layer, self.look) if self.look else layer
+        is_near = self.readings.millimetres[self.box.slices] < self.millimetres + _BEHIND
+        np.multiply(layer.levels, is_near, out=layer.levels)
+        return layer
+
+    def _fused(self, layer: Layer, look: Look) -> Layer:
         """Each has an equal say on a pixel in the guide's square. Beyond that, all is forearm."""
-        box, (_, grid, maps, *_) = self.box, self.look
+        box, (_, grid, maps, *_) = self.box, look
         inverse, limb = cv2.invertAffineTransform(grid.matrix), cv2.add(maps[..., HAND], maps[..., FOREARM])
         opinion, _ = planes = np.zeros((2, box.height, box.width), np.uint8)
         spread(self.readings.millimetres, tuple(box), box[:2], inverse, grid.millimetres, limb, limb, *planes)

@@ -103,7 +103,8 @@ class Rgbd(Method):
         ):
             return None
         look = self.depth.guide.look(readings, Seed(*region.sighting.palm, distance, up + math.pi / 2, 0))
-        return GuidedHand(**vars(region), readings=readings, look=look) if look.odds > 0 else region
+        seen = look if look.odds > 0 else None
+        return GuidedHand(**vars(region), readings=readings, millimetres=distance, look=seen)
 
     def dump(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         (colour, arrays), (depth, others) = self.colour.dump(), self.depth.dump()
