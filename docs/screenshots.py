@@ -27,11 +27,15 @@ FOLDER = Path(__file__).parent / "pictures"
 FRAME = 15
 
 
+def wait() -> None:
+    QTimer.singleShot(500, (loop := QEventLoop()).quit)
+    loop.exec()
+
+
 def settle(window: MainWindow) -> None:
-    session, loop = window.session, QEventLoop()
+    session = window.session
     while True:
-        QTimer.singleShot(500, loop.quit)
-        loop.exec()
+        wait()
         if session.screen.has_result and not (session.jobs.running or session.notices.current):
             return
 
@@ -59,13 +63,13 @@ def record_animation() -> None:
         stream = Segmenter("rgbd").follow()
         for frame in demo:
             result = stream.push(frame)
-            if frame.index % 3 == 0:
+            if frame.index % 3 == 0 and abs(frame.time - SHOT_SECONDS) < 4:
                 sides = [render(frame, result, Style(view="hands", on_depth=on)) for on in (False, True)]
                 pictures.append(
                     Image.fromarray(np.hstack(sides)).resize((896, 336), Image.Resampling.LANCZOS)
                 )
     first, *rest = pictures
-    first.save(FOLDER / "hands.webp", save_all=True, append_images=rest, duration=100, loop=0, quality=55)
+    first.save(FOLDER / "hands.webp", save_all=True, append_images=rest, duration=100, loop=0, quality=40)
 
 
 def main() -> None:
@@ -76,7 +80,8 @@ def main() -> None:
     window.showNormal()
     window.resize(1200, 720)
     session = window.session
-    settle(window)
+    while not session.screen.has_result:
+        wait()
     session.player.play(False)
     session.player.seek(FRAME)
     settle(window)

@@ -69,6 +69,14 @@ def test_a_chunk_after_a_fresh_search_is_the_same_with_or_without_a_spare_core(m
         assert [hand.fingertips for hand in one.hands] == [hand.fingertips for hand in other.hands]
 
 
+def test_after_a_cut_the_sides_are_right_at_once():
+    with Demo("colour") as demo:
+        frames = [demo.frame_at(index) for index in range(174, 184)]  # facing, then first-person from 180
+    results = list(Segmenter().stream(frames))
+    sides = [[hand.side for hand in sorted(each.hands, key=lambda hand: hand.centre)] for each in results]
+    assert sides[5] == ["right", "left"] and sides[6:] == [["left", "right"]] * 4
+
+
 def test_points_keep_up_with_a_sliding_hand_with_fewer_readings(clip, monkeypatch):
     frames, readings, read = [np.roll(clip[0].rgb, 3 * n, axis=1) for n in range(7)], [], Reader.read
     stream = Segmenter().follow()

@@ -11,7 +11,7 @@ import numpy as np
 
 from handforest.data.frames import Frame
 from handforest.data.labels import Part
-from handforest.errors import SourceError
+from handforest.errors import HandforestError, SourceError
 from handforest.labelling.folders import Labelled, chosen_folders, find_folder
 from handforest.labelling.store import LabelStore
 from handforest.pipeline.segmenter import Segmenter
@@ -96,7 +96,12 @@ def painted_frames(
     source, decides = labelled.source, (segmenter.model.digest, segmenter.settings.model_dump())
     for name, index in labelled.places(store):
         progress("Reading corrections", 0, 0)
-        stored, marks = store.read_marks(name)
+        try:
+            stored, marks = store.read_marks(name)
+        except (HandforestError, OSError):
+            if name in store.names():
+                raise
+            continue  # the user has just deleted it
         png = encode_png(marks)
         digest = digest_of([name, hashlib.sha256(png).hexdigest()])
         cache = labelled.home / "carried" / f"{name}-{digest_of([digest, decides])[:16]}.npz"

@@ -23,6 +23,7 @@ _CLEAR = 9.0  # pixels: the whole frame has no say on a hand of this size in it,
 _SMALL = 0.1  # of the frame's size: most things that pass for a hand are smaller
 _LATER_ODDS = 0.7  # for a new hand between fresh starts, as a stream has many chances to be wrong
 _SIDED = 4.0  # a lean from which a hand is plainly left or right
+_FLIPPED = -3.0  # the product of two looks' log odds of a side
 _MOST_ODDS = 5.0  # that any one opinion counts for; twice this for the reader's of a hand
 
 
@@ -82,6 +83,8 @@ class Finder:
         closer = look_closer(self.locator, rgb, within, last.closer.hand, self.options, last.closer)
         if not closer or closer.hand.peak < self.options.judgement.lost:
             return None
+        if closer.hand.side * last.basis.hand.side < _FLIPPED:
+            return None  # another hand has taken its place, as after a cut
         return self._moved(rgb, within, last._replace(basis=closer), closer)
 
     def _moved(self, rgb: np.ndarray, within: Box, last: Candidate, closer: Closer) -> Candidate:

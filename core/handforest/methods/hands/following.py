@@ -11,7 +11,7 @@ from handforest.methods.hands.renewal import Renewal
 from handforest.threads import thread_map
 
 PERIOD, LEAD = 48, 6  # as in `Method`
-_LOOK_BEAT = 8  # frames between closer looks at a hand; flow carries it in between
+_LOOK_BEAT = 4  # frames between closer looks; flow carries a hand meanwhile, but misses a finger that opens
 _SCAN_BEATS = 3, 5, 12  # and between looks for new ones, with none, one, or more in view
 
 
