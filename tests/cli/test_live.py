@@ -39,3 +39,12 @@ def test_ffmpeg_reads_a_streams_matte_and_leaving_ends_the_command():
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (0, b"")
     assert np.abs(matte - 1.0 * expected).mean() < 5 and matte.any()
+
+
+def test_a_source_with_colour_and_depth_gives_fingertips_in_metres():
+    with subprocess.Popen([*LIVE[:4], "demo"], stdout=subprocess.PIPE) as live:
+        hands = json.loads(live.stdout.readline())["hands"]
+        live.kill()
+    assert len(hands) == 2 and all(
+        0.4 < tip[2] < 0.7 for hand in hands for tip in hand["fingertip_positions"]
+    )

@@ -1,6 +1,7 @@
 """Labels from other tools, each laid out as its tool does it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -125,3 +126,23 @@ def test_an_export_is_a_dataset_without_its_images(tmp_path, formats):
     [folder] = handforest.export(clip, tmp_path / "out", formats, every=3)
     (scores,) = handforest.evaluate(folder)
     assert len(scores.frames) == 2 and scores.f > 90
+
+
+@pytest.mark.parametrize(
+    ("names", "given", "cause"),
+    [
+        (["hand", "hand drill", "cup"], None, "'hand drill' may or may not"),
+        (["hand", "object in hand", "cup"], None, "'object in hand' may or may not"),
+        (["main_g", "main_d", "cup"], "main_g=left,main_x=right", "no class 'main_x'"),
+    ],
+)
+def test_an_unclear_or_mistyped_class_is_refused(tmp_path, names, given, cause):
+    roboflow(tmp_path, names)
+    with pytest.raises(InputError, match=cause):
+        list_samples(tmp_path, None, given)
+
+
+def test_outlines_that_stop_at_the_wrist_leave_a_models_forearm_unknown(tmp_path):
+    roboflow(tmp_path, ["hand", "cup", "cup"])
+    [sample] = list_samples(tmp_path)
+    assert (replace(sample, forearms=lambda: MASKS[1]).read()[1] == 5 * MASKS[0] + 255 * MASKS[1]).all()

@@ -109,3 +109,34 @@ def test_edits_of_tracks_are_honoured(clip, tmp_path, monkeypatch):
     assert [row[0] for row in table(other)] == list(range(15, 45, 5))
     [(x, y)] = [(row["x"], row["y"]) for row in tracks.at(20) if row["id"] == 0]
     assert labels(folder, 20)[int(y), int(x)] and not labels(other, 20)[int(y), int(x)]
+
+
+def test_a_hand_that_is_only_paint_can_be_deleted(clip, tmp_path):
+    home = paint(clip, 20, np.where(disc(20), mark_of(Part.PALM, "left"), 255))
+    [folder] = handforest.export(clip, tmp_path / "out", "labels,table")
+    edits.EditBook(home).add(edits.delete(tracks_of(folder), 2))
+    handforest.export(clip, tmp_path / "out", "labels,table")
+    assert {id_ for _, id_, _ in table(folder)} == {"0", "1"} and not labels(folder, 20)[disc(20)].any()
+
+
+def test_an_edit_of_every_tenth_frame_holds_in_between(clip, tmp_path):
+    [folder] = handforest.export(clip, tmp_path / "few", "table", every=10, start=0.1)
+    edits.EditBook(paint(clip, 0, None)).add(edits.delete(tracks_of(folder), 0))
+    [folder] = handforest.export(clip, tmp_path / "all", "table")
+    assert [row[0] for row in table(folder)] == list(range(45)) and len(
+        {row[1] for row in table(folder)}
+    ) == 1
+
+
+def test_edits_stay_with_their_images_when_a_folder_gains_one(tmp_path):
+    (stills := tmp_path / "stills").mkdir()
+    first, *others = map(Image.fromarray, scene(3, (320, 240)))
+    for name, image in zip("bc", others, strict=True):
+        image.save(stills / f"{name}.png")
+    [folder] = handforest.export(stills, tmp_path / "out", "table")
+    with handforest.open(stills) as source:
+        book = edits.EditBook.of(Labelled(stills, {}, source, source.read(), "colour"))
+        book.add(edits.delete(tracks_of(folder), 1))
+    first.save(stills / "a.png")
+    handforest.export(stills, tmp_path / "out", "table")
+    assert [row[0] for row in table(folder)] == [0, 0, 1, 2, 2]

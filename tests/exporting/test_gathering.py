@@ -10,7 +10,9 @@ import supervision
 from PIL import Image
 
 import handforest
+from handforest.datasets.exports import source_of
 from handforest.errors import InputError
+from handforest.exporting.reopening import origin_of
 from media import scene, write_video
 
 
@@ -81,3 +83,19 @@ def test_the_users_own_file_is_not_touched(clips, tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(InputError, match="in the way"):
         handforest.export(clips, tmp_path, "summary,coco", dataset=True)
+
+
+def test_one_clip_of_a_moved_project_keeps_its_folder_and_the_others_their_rows(clips, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    folders = handforest.export(clips.rename(project / "clips"), project / "out", "summary", end=0.2)
+    moved = project.rename(tmp_path / "moved")
+    own = moved / "out" / folders[1].name
+    assert source_of(own, origin_of(own).source) == moved / "clips/a/clip.mp4"
+    assert handforest.export(moved / "clips/a/clip.mp4", moved / "out", "summary", end=0.2) == [own]
+    rows = rows_of(moved / "out/summary.csv")
+    assert len(rows) == 6 and sum(row["path"].startswith(str(moved)) for row in rows) == 2
+
+
+def test_an_exported_dataset_scores_its_own_hands(clips, tmp_path):
+    handforest.export(clips, tmp_path / "out", "yolo", dataset=True, end=0.2, every=3)
+    assert handforest.evaluate(tmp_path / "out/dataset")[0].hand_f > 90

@@ -105,6 +105,7 @@ def hands_as(folder, label):
 @pytest.mark.parametrize(
     ("label", "cause"),
     [
+        (lambda number, parts: np.roll(parts, (100, 64 * number), (0, 1)), "nothing was saved"),
         (lambda number, parts: 0 * parts, "no hand is labelled"),
         (
             lambda number, parts: parts if number == 2 else np.roll(parts, 70, axis=0),

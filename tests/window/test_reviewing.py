@@ -126,3 +126,30 @@ def test_the_demo_shows_colour_beside_depth(start):
     assert user.session.tuning.current.name == "rgbd" and user.window.stage.panes.beside.isVisible()
     assert np.array_equal(picture.images[0][:40], picture.shot.frame.rgb[:40])
     assert picture.beside[:40].mean() < 0.5 * picture.images[0][:40].mean()
+
+
+def test_a_painted_hand_never_stands_for_another(start, gap):
+    user = start(gap)
+    user.pause_at(3)
+    choose_first(user)
+    user.press("Shift+Del")
+    user.tab("Label")
+    user.click("Right")
+    user.drag((10, 225), (30, 225))
+    user.tab("Tune")
+    before = shown(user)
+    choose_first(user)
+    user.press("W")
+    assert before[0] == (None, "right") and shown(user) == before and len(user.session.review.edits) == 1
+
+
+def test_an_export_of_a_part_or_of_a_replaced_video_is_not_the_timeline(start, gap, tmp_path):
+    [folder] = handforest.export(gap, tmp_path / "out", "table", end=0.2)
+    user = start(gap)
+    user.pause_at(3)
+    assert user.session.review.timeline.frames == range(58)
+    user.close()
+    write_video(gap, scene(9, (320, 240)))
+    user = start(folder.parent)
+    user.pause_at(3)
+    assert user.session.review.export is None and user.session.review.timeline.frames == range(9)

@@ -10,6 +10,7 @@ from handforest.errors import InputError
 OPTION = "--hand-classes (hand_classes in Python or a recipe)"
 _HAND = re.compile(r"(my|your|own|other)?(left|right|l|r|bare)?(hand|glove)s?(left|right)?")
 _SIDE_ALONE = re.compile(r"(my|your|own|other)?(left|right)")
+_ASIDE = re.compile(r"(my|your|own|other)?(left|right)?|l|r|mask|seg|segmentation|open|closed")
 _NO_HAND = re.compile(
     r"(no|non|not|without) ?hands?\b.*|baseball glove|hand ?(bag|towel|tool|saw|rail|soap|sanitiz|dryer).*"
 )
@@ -42,22 +43,39 @@ def meanings_of(names: Iterable[str], given: str | None) -> dict[str, Meaning]:
     return {name: meaning for name, meaning in meanings.items() if meaning is not None}
 
 
-def require_hands(names: Iterable[str], given: str | None, where: object) -> dict[str, Meaning]:
-    """As `meanings_of`, for the classes that a set uses. If none is a hand, they are listed."""
+def require_hands(
+    names: Iterable[str], given: str | None, where: object, declared: Iterable[str] = ()
+) -> dict[str, Meaning]:
+    """As `meanings_of`, for the classes that a set uses. If it is unclear which are hands, all are listed."""
     names = sorted(set(names))
     meanings = meanings_of(names, given)
+    unknown = set(parse_classes(given)) - {name.strip().casefold() for name in (*names, *declared)}
+    unclear = [name for name in meanings if not (given or meanings[name].is_arm or _is_plain(name))]
     if names and all(meaning.is_arm for meaning in meanings.values()):
-        listed = ", ".join(map(repr, names[:20])) + ", ..." * (len(names) > 20)
-        raise InputError(
-            f"{where}: none of its classes is {'among those given' if given else 'named as a hand'}: "
-            f"{listed}. Name the hands with {OPTION}, "
-            f"as in {names[0] + '=left,' + names[1] + '=right' if names[1:] else names[0]!r}"
-        )
-    return meanings
+        fault = f"none of its classes is {'among those given' if given else 'named as a hand'}:"
+    elif unknown and len(meanings) < len(names):
+        fault = f"it has no class {min(unknown)!r}, but has"
+    elif unclear:
+        fault = f"the class {unclear[0]!r} may or may not be a hand. It has"
+    else:
+        return meanings
+    listed = ", ".join(map(repr, names[:20])) + ", ..." * (len(names) > 20)
+    example = f"{names[0]}=left,{names[1]}=right" if names[1:] else names[0]
+    raise InputError(f"{where}: {fault} {listed}. Name the hands with {OPTION}, as in {example!r}")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _is_plain(name: str) -> bool:
+    """Unlike "hand drill" and "object in hand"."""
+    words = [word for word in _words(name) if not _ASIDE.fullmatch(word)]
+    return not words or (bool(_HAND.fullmatch(words[-1])) and not {"in", "on", "of", "by"} & set(words))
 
 
 def _by_words(name: str) -> Meaning | None:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    words = _words(name)
     joined = "".join(words)
     is_left, is_right = (
         side[0] in words

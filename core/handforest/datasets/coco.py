@@ -97,7 +97,9 @@ def read_coco(path: Path, hand_classes: str | None = None, strictly: bool = Fals
         names = {each["id"]: str(each["name"]) for each in stored["categories"]}
         used = {names[each["category_id"]] for each in stored["annotations"]}
         meanings = (
-            require_hands(used, hand_classes, path) if strictly else meanings_of(names.values(), hand_classes)
+            require_hands(used, hand_classes, path, names.values())
+            if strictly
+            else meanings_of(names.values(), hand_classes)
         )
         # An export gives the person's own side, where a dataset gives it as pictured.
         is_mirrored = (stored.get("info") or {}).get("mirrored")

@@ -3,7 +3,7 @@
 import json
 import threading
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,16 @@ from handforest.sources.label_video import LabelVideo
 from handforest.support.fingerprints import fingerprint
 
 RECORD = "record.json"
+_MOST_PARTS = 5  # of a source's path that are sought near its results
 
 
 def source_of(folder: Path, source: str) -> str | Path:
-    """Where an export's source was, or else beside the results, as when both have moved."""
+    """Where an export's source was, or else near the results, as when both have moved."""
     if source in sources.DEMOS:
         return source
-    name = source.replace("\\", "/").rpartition("/")[2]
-    places = [Path(source), *(above / name for above in folder.absolute().parents[:2])]
+    parts = PureWindowsPath(source).parts[1:]
+    tails = (Path(*parts[-count:]) for count in range(min(len(parts), _MOST_PARTS), 0, -1))
+    places = [Path(source), *(above / tail for tail in tails for above in folder.absolute().parents[:3])]
     if found := next((place for place in places if place.exists() and not place.samefile(folder)), None):
         return found
     raise SourceError(f"{folder} is an export of {source}, which is gone: put it beside this folder")

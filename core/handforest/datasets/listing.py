@@ -8,7 +8,7 @@ from handforest.data.images import is_deep_file, list_folder, list_images
 from handforest.datasets.classes import parse_classes
 from handforest.datasets.coco import COCO_FILE, read_annotations
 from handforest.datasets.exports import export_samples
-from handforest.datasets.masks import mask_labels, names_parts, numbered_hands, part_labels
+from handforest.datasets.masks import mask_labels, names_parts, numbered_hands, part_labels, require_colours
 from handforest.datasets.outlines import coco_samples, labelme_samples, yolo_samples
 from handforest.datasets.samples import Decode, Sample
 from handforest.errors import InputError, SourceError
@@ -67,6 +67,8 @@ def _painted(
     decode: Decode = partial(mask_labels, hand_classes=given)
     if labels.name.lower() == "labels":
         decode = part_labels if names_parts(label_paths.values()) else numbered_hands
+    elif given and "#" in given:
+        require_colours(list(label_paths.values()), given)
     return [
         Sample(
             image_paths[stem],

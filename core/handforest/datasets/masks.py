@@ -1,7 +1,7 @@
 """Label images as labelling tools save them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import cv2
@@ -67,6 +67,15 @@ def mask_labels(image: Image.Image, path: Path, hand_classes: str | None = None)
     colours = _flat_colours(rgb)
     nearest = np.argmin([np.abs(rgb - colour).sum(axis=2) for colour in colours], axis=0)
     return _as_labels(np.isin(nearest, _hands(colours, nearest, path, hand_classes)))
+
+
+def require_colours(paths: Sequence[Path], hand_classes: str) -> None:
+    """Refuse colours that are in no mask."""
+    for path in paths:
+        with open_image(path) as image:
+            if mask_labels(image, path, hand_classes).any():
+                return
+    raise InputError(f"{paths[0].parent}: no mask has any of the colours {hand_classes!r}")
 
 
 def _as_labels(mask: np.ndarray) -> np.ndarray:

@@ -59,7 +59,9 @@ def yolo_samples(folder: Path, given: str | None) -> list[Sample]:
             shapes[image, file] = [
                 (names.get(number, str(number)), points) for number, points in _yolo_lines(file)
             ]
-    meanings = require_hands((name for own in shapes.values() for name, _ in own), given, folder)
+    meanings = require_hands(
+        (name for own in shapes.values() for name, _ in own), given, folder, names.values()
+    )
     samples: list[Sample] = []
     for (image, file), own in shapes.items():
         hands = [

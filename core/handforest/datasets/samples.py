@@ -65,6 +65,11 @@ class Sample:
         )
 
     @property
+    def may_hold_forearms(self) -> bool:
+        """Whether its hands' outlines may go on past the wrist."""
+        return any(each.has_forearm for each in self.annotations or ())
+
+    @property
     def holds(self) -> frozenset[Kind]:
         """What its frame holds."""
         return frozenset({self.kind, "colour"} if self.colour_path else {self.kind})
@@ -95,6 +100,11 @@ class Outlined(Sample):
     """Its labels are its annotations."""
 
     size: tuple[int, int] | None = None  # of the image that they were drawn on
+    forearms: Callable[[], np.ndarray] | None = field(default=None, compare=False)  # by a model
+
+    @property
+    def may_hold_forearms(self) -> bool:
+        return True
 
     def _read_labels(self, shape: tuple[int, int]) -> np.ndarray:
         if self.size not in (None, shape[::-1]):
@@ -102,7 +112,12 @@ class Outlined(Sample):
                 f"{self.labels_path}: it was drawn on an image of {self.size[0]}x{self.size[1]}, "
                 f"but {self.image_path.name} is {shape[1]}x{shape[0]} when upright"
             )
-        return drawn(self.annotations or (), shape, self.image_path)
+        labels = drawn(self.annotations or (), shape, self.image_path)
+        if self.forearms and labels.any() and Part.FOREARM not in labels:
+            arms = self.forearms()
+            if 2 * np.count_nonzero(labels[arms]) < np.count_nonzero(arms):
+                labels[arms & (labels == 0)] = Part.UNKNOWN  # the outlines stop at the wrist
+        return labels
 
 
 def drawn(annotations: Sequence[Annotation], shape: tuple[int, int], where: Path) -> np.ndarray:

@@ -167,6 +167,10 @@ def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
     found = [
         LabelledHand(hand.mask, hand.side, hand.landmarks) for hand in result.hands if truths is not None
     ]
+    counts = None if truths is None else count_hands(found, result.parts, truths, labels)
+    if counts and truths and sample.may_hold_forearms:
+        whole = count_hands(found, np.zeros_like(labels), truths, labels)
+        counts = max(counts, whole, key=lambda each: each.matched)
     return FrameScore(
         sample,
         f_score(mask, truth, known) if truth.any() else None,
@@ -175,7 +179,7 @@ def score_frame(segment: Segmenter, sample: Sample) -> FrameScore:
         seconds,
         confusion(result.parts, labels),
         np.bincount(levels[known], minlength=512).reshape(2, 256),
-        None if truths is None else count_hands(found, result.parts, truths, labels),
+        counts,
         gap_fill(mask, truths, labels) if truths else None,
         len(result.hands),
     )

@@ -51,6 +51,8 @@ class Destination:
         for name in (RECORD, *(output.path for output in wanted.values())):
             if name not in ours and os.path.lexists(self.folder / name):
                 raise InputError(f"{self.folder / name} is in the way; move it, or export to another folder")
+        if record and record.origin.same_as(self._origin) and record.origin.source != self._origin.source:
+            record.model_copy(update={"origin": self._origin}).write(self.folder / RECORD)  # it has moved
         done = self._finished().outputs
         self._plan = {
             name: output

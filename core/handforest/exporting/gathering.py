@@ -36,10 +36,13 @@ def check_room(out: Path, summary: bool, dataset: bool) -> None:
 
 
 def write_summary(out: Path, folders: Sequence[Path]) -> None:
+    """Sources that were summarised here earlier keep their rows."""
+    others = {each.parent for each in out.glob(f"*/{RECORD}")} - set(folders)
+    records = _records(sorted([*folders, *others]) if others else folders)
     text = io.StringIO()
     table = csv.DictWriter(text, _COLUMNS)
     table.writeheader()
-    for folder, record in _records(folders):
+    for folder, record in (each for each in records if "summary" in each[1].outputs):
         names = {"source": as_text(folder.name), "path": as_text(record.origin.source)}
         table.writerows(names | row for row in record.outputs["summary"].figures or ())
     contents, path = text.getvalue().encode("utf-8-sig", "replace"), out / SUMMARY

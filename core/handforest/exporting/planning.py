@@ -20,7 +20,7 @@ from handforest.exporting.formats.base import numbered_name
 from handforest.exporting.gathering import DATASET, SUMMARY
 from handforest.exporting.inputs import Input
 from handforest.exporting.job import Classes, ExportJob
-from handforest.exporting.record import Correction, Origin, Output
+from handforest.exporting.record import RECORD, Correction, Origin, Output
 from handforest.labelling.folders import Labelled
 from handforest.model.model import Model
 from handforest.model.registry import default_model
@@ -133,7 +133,8 @@ def plan(item: Input, request: Request, progress: Progress) -> Plan:
         frames=(frames.start, frames.stop, frames.step),
     )
     folders = (request.out / name for name in item.names if name not in request.reserved)
-    folder = next((folder for folder in folders if is_free_for(folder, origin)), None)
+    free = [folder for folder in folders if is_free_for(folder, origin)]
+    folder = min(free, key=lambda folder: not (folder / RECORD).exists(), default=None)  # its own comes first
     if folder is None:
         raise InputError(f"every name for its results is taken in {request.out}")
     height, width = picture(first, style).shape[:2]

@@ -52,18 +52,24 @@ class Corrections:
 
     def apply(self, frame: Frame, result: Segmentation, own: bool = True) -> tuple[Segmentation, list[Hand]]:
         """The corrected result, and the deleted hands. `own` takes in what was painted on this frame."""
-        index, hands = frame.index, result.hands
         deletes = [
-            each for each in self.edits if each.kind == "delete" and each.span[0] <= index <= each.span[1]
+            each
+            for each in self.edits
+            if each.kind == "delete" and each.span[0] <= frame.index <= each.span[1]
         ]
-        rows = np.array(rows_of(index, hands, result.shape) if deletes else [], ROW)
-        gone = [hands[n] for n in sorted({n for each in deletes for n in each.find(rows).tolist()})]
-        if gone:
-            result = without(result, gone, frame.rgb)
+        result, gone, unmet = _deleted(frame, result, deletes)
+        if (marks := self._marks(frame, own)) is None:
+            return result, gone
+        # Paint over a deleted hand stays, but a hand that is only paint can be deleted.
+        result, more, _ = _deleted(frame, repainted(result, marks, frame.rgb), unmet)
+        return result, gone + more
+
+    def _marks(self, frame: Frame, own: bool) -> np.ndarray | None:
+        index = frame.index
         near = np.flatnonzero((self._spans[:, 0] <= index) & (index <= self._spans[:, 1])).tolist()
         if not near:
-            return result, gone
-        marks = np.full(result.shape, Part.UNKNOWN, np.uint8)
+            return None
+        marks = np.full(frame.shape, Part.UNKNOWN, np.uint8)
         for painted in sorted((self.painted[n] for n in near), key=lambda each: -abs(each.index - index)):
             if painted.index != index:
                 for piece in painted.pieces:
@@ -72,7 +78,17 @@ class Corrections:
             elif own:
                 stored = decode_png(painted.png)
                 np.copyto(marks, stored, where=stored != int(Part.UNKNOWN))
-        return repainted(result, marks, frame.rgb) if marks.min() != Part.UNKNOWN else result, gone
+        return marks if marks.min() != Part.UNKNOWN else None
+
+
+def _deleted(
+    frame: Frame, result: Segmentation, deletes: list[Edit]
+) -> tuple[Segmentation, list[Hand], list[Edit]]:
+    """What is left, the hands that went, and the edits that found none."""
+    rows = np.array(rows_of(frame.index, result.hands, result.shape) if deletes else [], ROW)
+    found = {edit: edit.find(rows).tolist() for edit in deletes}
+    gone = [result.hands[n] for n in sorted(set().union(*found.values()))]
+    return without(result, gone, frame.rgb) if gone else result, gone, [e for e in deletes if not found[e]]
 
 
 def stored_corrections(labelled: Labelled, segmenter: Segmenter, progress: Progress) -> Corrections:
@@ -86,7 +102,7 @@ def stored_corrections(labelled: Labelled, segmenter: Segmenter, progress: Progr
                 each.index: each
                 for each in painted_frames(own, LabelStore(folder, kind), segmenter, progress)
             }
-    return Corrections([painted[index] for index in sorted(painted)], EditBook(labelled.home).edits)
+    return Corrections([painted[index] for index in sorted(painted)], EditBook.of(labelled).edits)
 
 
 def painted_frames(

@@ -16,12 +16,15 @@ import numpy as np
 
 from handforest.data.labels import Side
 from handforest.errors import InputError
+from handforest.labelling.folders import Labelled
 from handforest.review.tracks import SIDE_CODES, SIDES, Tracks
 from handforest.support.files import atomic
+from handforest.support.fingerprints import contents
 
 Kind = Literal["side", "delete", "split", "join"]
 VERSION = 1
 _NEAR = 0.6  # sizes from the path within which a hand is the one that was meant
+_DRIFT, _FARTHEST = 0.15, 1.6  # more for each frame from one that was looked at, and the most
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Edit:
     @property
     def span(self) -> tuple[int, int]:
         """Its first and last frame."""
-        return int(self.path[0, 0]), int(self.path[-1, 0]) + self.step - 1
+        return max(int(self.path[0, 0]) - self.step + 1, 0), int(self.path[-1, 0]) + self.step - 1
 
     @cached_property
     def digest(self) -> str:
@@ -51,10 +54,11 @@ class Edit:
         known, *columns = self.path[start:stop].T
         if not len(known):
             return np.zeros(0, np.intp)
-        since = frames - known[np.maximum(known.searchsorted(frames, "right") - 1, 0)]
+        after = known.searchsorted(frames)
+        gaps = np.abs(known[np.clip([after - 1, after], 0, len(known) - 1)] - frames).min(axis=0)
         x, y, size = (np.interp(frames, known, column) for column in columns)
         distances = np.hypot(rows["x"] - x, rows["y"] - y) / np.maximum(size, 2)
-        near = np.flatnonzero((since >= 0) & (since < self.step) & (distances < _NEAR))
+        near = np.flatnonzero((gaps < self.step) & (distances < np.minimum(_NEAR + _DRIFT * gaps, _FARTHEST)))
         near = near[np.lexsort((distances[near], frames[near]))]
         return near[np.diff(frames[near], prepend=-1) != 0]
 
@@ -121,16 +125,34 @@ def _edit(kind: Kind, tracks: Tracks, rows: np.ndarray, side: Side | None = None
 class EditBook:
     """One source's edits, as a file for each. Adding or removing one is a single step on the disk."""
 
-    def __init__(self, home: Path) -> None:
-        self._folder = folder = home / "edits"
-        self._files = sorted(folder.glob("[0-9]*.json"))
-        self.edits = tuple(map(_read, self._files))
+    def __init__(self, home: Path, images: Sequence[Path] = ()) -> None:
+        """With `images`, an edit belongs to the one where it begins, wherever that now comes among them."""
+        self._folder, self._images = home / "edits", images
+        places = {image.name: index for index, image in enumerate(images)}
+        self._files, self.edits = list[Path](), tuple[Edit, ...]()
+        for file in sorted(self._folder.glob("[0-9]*.json")):
+            edit, image = _read(file)
+            if images:
+                if (index := places.get(image[0])) is None or self._image(index) != image:
+                    continue
+                edit = replace(edit, path=edit.path + np.array([index - edit.path[0, 0], 0, 0, 0]))
+            self._files, self.edits = [*self._files, file], (*self.edits, edit)
+
+    @classmethod
+    def of(cls, labelled: Labelled) -> "EditBook":
+        """Folders of images share one book, since a folder that gains an image is known by another name."""
+        source, home = labelled.source, labelled.home
+        return cls(home.with_name("images"), source.own_files) if source.names else cls(home)
+
+    def _image(self, index: int) -> tuple[str, str]:
+        return self._images[index].name, contents(self._images[index])
 
     def add(self, edit: Edit) -> None:
         stored = {"version": VERSION, "kind": edit.kind, "side": edit.side, "step": edit.step}
+        image = {"image": self._image(edit.path[0, 0])} if self._images else {}
         number = max((int(path.stem) for path in self._folder.glob("[0-9]*.json")), default=0) + 1
         with atomic(path := self._folder / f"{number:06}.json") as partial:
-            partial.write_text(json.dumps(stored | {"path": edit.path.tolist()}), "ascii")
+            partial.write_text(json.dumps(stored | image | {"path": edit.path.tolist()}), "ascii")
         self._files, self.edits = [*self._files, path], (*self.edits, edit)
 
     def remove_last(self) -> None:
@@ -138,13 +160,14 @@ class EditBook:
         self._files, self.edits = self._files[:-1], self.edits[:-1]
 
 
-def _read(path: Path) -> Edit:
+def _read(path: Path) -> tuple[Edit, tuple[str, str]]:
     try:
         stored = json.loads(path.read_bytes())
         edit = Edit(stored["kind"], np.array(stored["path"], np.int64), int(stored["step"]), stored["side"])
         is_known = stored["version"] == VERSION and edit.kind in get_args(Kind) and edit.side in SIDE_CODES
         if is_known and edit.path.shape[1:] == (4,) and path.stem.isdecimal():
-            return edit
+            name, digest = stored.get("image", ("", ""))
+            return edit, (name, digest)
     except (ValueError, KeyError, TypeError):
         pass
     raise InputError(f"{path}: not an edit of a track that this release reads; move it away to go on")

@@ -17,6 +17,7 @@ class Newest(Source):
     def __init__(self, source: Source) -> None:
         super().__init__(source.name)
         self.source, self.kind, self.fps = source, source.kind, source.fps
+        self.has_both = source.has_both
         self._changed = threading.Condition()
         self._frame: Frame | None = None
         self._error: Exception | None = None

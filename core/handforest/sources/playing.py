@@ -33,6 +33,7 @@ class Playing(Source):
         self._source = source = self._open()
         super().__init__(source.name)
         self.kind, self.fps, self.sequence = source.kind, source.fps, source.sequence
+        self.has_both = source.has_both
         self._pacer = Pacer()
         self._first_loss: SourceError | None = None
         self._started = time.monotonic()

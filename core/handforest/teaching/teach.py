@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from handforest.data.frames import in_words
 from handforest.data.labels import Part
 from handforest.datasets.listing import list_samples
-from handforest.datasets.samples import Sample, check_samples, held_by
+from handforest.datasets.samples import Outlined, Sample, check_samples, held_by
 from handforest.errors import InputError, ModelError
 from handforest.model.file import write_model
 from handforest.model.model import Model
@@ -20,6 +23,7 @@ from handforest.teaching.checking import report, scores, split
 from handforest.threads import thread_map
 
 _MOST_FRAMES = 400
+_USELESS, _LEARNT = 20, 80  # F on the frames that were left out, and on those that were shown
 
 
 def teach(
@@ -51,6 +55,13 @@ def teach(
     samples = samples[:: -(-len(samples) // _MOST_FRAMES)]
     _check_has_hands(dataset, base, samples, check_samples(samples, progress))
 
+    def forearms(sample: Sample) -> np.ndarray:
+        return Segmenter(base)(sample.read()[0]).parts == int(Part.FOREARM)
+
+    samples = [
+        replace(each, forearms=partial(forearms, each)) if isinstance(each, Outlined) else each
+        for each in samples
+    ]
     shown, left_out = split(samples)
     lessons = [(samples, progress), *[(shown, silent)] * bool(left_out)]
     taught, *trial = thread_map(lambda lesson: base.method.teach(base, lesson[0], seed, lesson[1]), lessons)
@@ -61,6 +72,11 @@ def teach(
         raise InputError(
             f"teaching made the model worse, so nothing was saved. {report(taught)} "
             "Check the labels, or label more frames like those that it gets wrong"
+        )
+    if after < _USELESS and scores([taught], samples)[0] < _LEARNT:
+        raise InputError(
+            f"the model could not learn these labels, so nothing was saved. {report(taught)} "
+            "Check that each lies on its hand"
         )
     _check_is_free(target, overwrite)
     write_model(target, taught)

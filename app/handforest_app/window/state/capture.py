@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from handforest import sources
 from handforest.data.frames import Frame
+from handforest.data.images import is_image
 from handforest.errors import SourceError
 from handforest.sources import Source, Spec
 from handforest.sources.address import is_address
@@ -160,6 +161,12 @@ class Capture(threading.Thread):
                     raise
                 self._listener.skipped(error)
         return None
+
+
+def first_export(folder: Path) -> Path | None:
+    """In a job's folder of results, which has no pictures of its own."""
+    record = min(folder.glob("*/record.json"), default=None)
+    return record.parent if record and not any(map(is_image, folder.iterdir())) else None
 
 
 def try_export(folder: Path, options: dict[str, Any]) -> "tuple[Spec, dict[str, Any], Origin | None]":

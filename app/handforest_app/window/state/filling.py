@@ -18,7 +18,7 @@ from handforest.pipeline.segmenter import Segmenter
 from handforest.pipeline.tracking import Tracker
 from handforest.results.hand import Hand
 from handforest.review.tracks import ROW, SIDES, Tracks, rows_of
-from handforest.support.fingerprints import digest_of
+from handforest.support.fingerprints import digest_of, fingerprint
 from handforest.support.progress import Progress
 from handforest.threads import work_alone
 
@@ -27,20 +27,22 @@ _REST = 3.0  # times as long as a frame took, while the source plays: the pictur
 
 
 def exported_tracks(labelled: Labelled, opened: Path | None) -> tuple[Path, Tracks] | None:
-    """Those of the export that was `opened`, or else of this source's last."""
-    folder = opened or last_export(labelled.home)
+    """Those of the export that was `opened`, or else of this source's last, if that is of every frame."""
+    source, last = labelled.source, last_export(labelled.home)
     with suppress(OSError):
-        if folder and (origin := origin_of(folder)) and (tracks := tracks_of(folder)):
-            is_its = (
-                opened
-                or Path(origin.source).name == Path(str(labelled.spec)).name
-                or not Path(origin.source).exists()
-            )
-            fits = (
-                tracks.frames[-1] < (labelled.source.length or 0)
-                and tracks.sequence == labelled.source.sequence
-            )
-            return (folder, tracks) if is_its and fits else None
+        if not (
+            (folder := opened or last) and (origin := origin_of(folder)) and (tracks := tracks_of(folder))
+        ):
+            return None
+        # The source may have been replaced since, and the folder may now hold another's results.
+        was = Path(origin.source)
+        is_last = folder.absolute() == last and (
+            was.name == Path(str(labelled.spec)).name or not was.exists()
+        )
+        is_its = is_last or origin.fingerprint == fingerprint(source.files)
+        every = range(source.length or 0)
+        fits = tracks.frames[-1] in every if opened else tracks.frames == every
+        return (folder, tracks) if is_its and fits and tracks.sequence == source.sequence else None
     return None
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from handforest import sources
 from handforest.data.frames import Frame
 from handforest.sources import Source, Spec
-from handforest_app.window.state.capture import Capture, plays_at_once, try_export, try_source
+from handforest_app.window.state.capture import Capture, first_export, plays_at_once, try_export, try_source
 from handforest_app.window.state.events import Event, Post
 from handforest_app.window.state.inference import Shot
 from handforest_app.window.state.jobs import Jobs
@@ -60,6 +60,8 @@ class Player:
             self._jobs.start(
                 "open", lambda _: try_export(spec, options), lambda found: self._reopen(spec, *found)
             )
+        elif isinstance(spec, Path) and (inner := first_export(spec)):
+            self.open(inner, **options)
         elif self.source and isinstance(spec, Path):
             self._jobs.start(
                 "open", lambda _: try_source(spec, options), lambda _: self._switch(spec, options)

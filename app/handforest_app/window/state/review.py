@@ -140,7 +140,7 @@ class Review:
             self._jobs.cancel(topic)
         try:
             if labelled:
-                self._edits = EditBook(labelled.home)
+                self._edits = EditBook.of(labelled)
                 self._history.done[:0] = [self._step(self._edits, edit) for edit in self.edits]
         except (HandforestError, OSError) as error:
             self._notices.fail("review", error)

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from handforest.data.frames import Frame
 from handforest.results.hand import GIVEN, Hand
 from handforest.review.edits import Edit
-from handforest.review.tracks import SIDES, Tracks
+from handforest.review.tracks import ROW, SIDES, Tracks, rows_of
 
 if TYPE_CHECKING:
     from handforest.results.segmentation import Segmentation
@@ -42,11 +44,14 @@ class Reviewed:
             for n, hand in enumerate(hands)
             for _, id_, side, _, _, x, y, size in rows
         )
+        places = np.array(rows_of(frame.index, hands, result.shape), ROW)
+        edited = {n for edit in self.edits if edit.side for n in edit.find(places).tolist()}
         hands, taken = [replace(hand, id=None) for hand in hands], set()
         for distance, n, id_, side in pairs:
             if distance < 1 and hands[n].id is None and id_ not in taken:
                 taken.add(id_)
-                hands[n] = _as(hands[n], replace(hands[n], id=id_, side=SIDES[side]))
+                named = replace(hands[n], id=id_, side=SIDES[side])
+                hands[n] = named if n in edited else _as(hands[n], named)
         result.hands = tuple(hands)
         return result, True
 

@@ -22,19 +22,18 @@ class Selection:
     @property
     def hands(self) -> list[Hand]:
         """Those of the paused frame that have a track, from left to right."""
-        picture = self._screen.picture
-        if (
-            not (picture and picture.is_reviewed and (result := picture.panes[-1].result))
-            or self._player.playing
-        ):
-            return []
-        return sorted((hand for hand in result.hands if hand.id is not None), key=lambda hand: hand.place[0])
+        return [hand for hand in self._shown() if hand.id is not None]
 
     @property
     def hand(self) -> Hand | None:
         """The chosen one, or the only one."""
-        hands = self.hands
-        return hands[0] if len(hands) == 1 else next((hand for hand in hands if hand.id == self._id), None)
+        is_alone = len(self._shown()) == 1
+        return next((hand for hand in self.hands if is_alone or hand.id == self._id), None)
+
+    @property
+    def has_untracked(self) -> bool:
+        """Whether a hand is shown that has no track, as when it has just been painted."""
+        return len(self.hands) < len(self._shown())
 
     @property
     def is_chosen(self) -> bool:
@@ -51,8 +50,8 @@ class Selection:
     def pick(self, point: Point) -> None:
         """Pause, and choose the hand at a point."""
         self._player.play(False)
-        near = [(math.dist(point, hand.place[0]) / hand.place[1], hand.id) for hand in self.hands]
-        distance, id_ = min(near, default=(math.inf, None))
+        near = [(math.dist(point, hand.place[0]) / hand.place[1], hand.id) for hand in self._shown()]
+        distance, id_ = min(near, key=lambda each: each[0], default=(math.inf, None))
         self._choose(id_ if distance < 2 else None)
 
     def next(self) -> None:
@@ -84,6 +83,15 @@ class Selection:
         elif hand and held != hand.id:
             self._review.edit(edits.join, held, hand.id)
         self.changed.emit()
+
+    def _shown(self) -> list[Hand]:
+        picture = self._screen.picture
+        result = picture.panes[-1].result if picture and picture.is_reviewed else None
+        return (
+            sorted(result.hands, key=lambda hand: hand.place[0])
+            if result and not self._player.playing
+            else []
+        )
 
     def _choose(self, id_: int | None) -> None:
         self._id = id_

@@ -33,6 +33,8 @@ class ReviewBar(QWidget):
             words.append(f"Here {stretch.reason}" if "score" not in stretch.reason else "A low score here")
         if hand := selection.hand:
             words.append(f"{(hand.side or 'hand').title()} {hand.id} is chosen")
+        elif selection.has_untracked:
+            words.append("A painted hand gets its track with the next export")
         elif selection.hands:
             words.append("Click a hand to edit its track")
         if not (timeline := review.timeline):

@@ -80,7 +80,8 @@ def _plot(job: ExportJob, tallies: dict[Side | None, _Tally], start: float, end:
     bottom, span, font = _TOP + len(lanes) * _LANE, _WIDTH - _MARGIN - 40, ImageFont.load_default(15)
     image = Image.new("RGB", (_WIDTH, bottom + 60), "white")
     draw = ImageDraw.Draw(image)
-    draw.text((_MARGIN, 16), f"Hands in view: {job.work.parent.name}", "black", font)
+    name = job.work.parent.name  # Pillow's own font has no other letters
+    draw.text((_MARGIN, 16), "Hands in view" + f": {name}" * name.isascii(), "black", font)
     for lane, (side, tally) in enumerate(lanes.items()):
         top, lefts = _TOP + lane * _LANE, (np.array(tally.times) - start) * span / (end - start)
         draw.text((_MARGIN - 12, top + _LANE / 2), _SIDES[side].title(), "black", font, "rm")
