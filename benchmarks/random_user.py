@@ -28,6 +28,7 @@ LONGEST_PAUSE = 0.6  # seconds between two actions
 PATIENCE = 300  # seconds for anything to finish, which leaves time to compile kernels on a busy machine
 SWITCHES = (*VIEWS, "on depth", "beside", "mirror", "compare", "difference", "regions", "reset")
 EDITS = ("swap", "remove", "split", "join", "undo", "undo", "redo")
+REFUSALS = ("nothing was saved", "split it at a later frame", "so they are two hands")
 TRANSPORT = ("play", "play", "back", "forward", "start", "end", "slower", "faster", "loop")
 
 
@@ -231,9 +232,9 @@ class RandomUser:
         return self._random.randrange(320), self._random.randrange(240)
 
     def _read_notices(self) -> None:
-        """A model or a lesson may be refused and the stream may be lost. Any other error is a fault."""
+        """A model, a lesson or an edit may be refused, and the stream lost. Any other error is a fault."""
         for topic, notice in self.session.notices.current.items():
-            is_refusal = topic == "model" or "made the model worse" in notice.text
+            is_refusal = topic == "model" or any(words in notice.text for words in REFUSALS)
             if notice.text.startswith("Unexpected") or (notice.level == "error" and not is_refusal):
                 self._faults.append(f"{topic}: {notice.text}")
 

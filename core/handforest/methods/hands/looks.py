@@ -182,10 +182,6 @@ def _framed(hint: Hint, within: Box, options: Options, last: Closer | None) -> t
         length = max(min(round(sides[-1] / zoom), within.size[axis]), 1)
         stride = _PLACE_STEP / zoom
         offset = round(stride * round(((low + high - length) / 2 - within[axis]) / stride))
-        first = min(max(offset, 0), within.size[axis] - length)
-        # A look that nearly reaches the frame's edge goes all the way, or an arm would stop short of it.
-        stop = within.size[axis] if within.size[axis] - first - length < stride else first + length
-        first = 0 if low <= within[axis] and first <= stride + 1 else first
-        placed.append((within[axis] + first, stop - first))
+        placed.append((within[axis] + min(max(offset, 0), within.size[axis] - length), length))
     (x, width), (y, height) = placed
     return Box(x, y, width, height), (sides[0], sides[1])

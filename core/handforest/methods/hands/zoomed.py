@@ -49,7 +49,10 @@ class ZoomedHand(Region):
         step = fine[0] // grid[0]
         left, top = x // step, y // step
         cells = Box(left, top, -(-(x + width) // step) - left, -(-(y + height) // step) - top)
-        return cls.over(rgb, closer.box, cells, closer.guess, closer.parts.transpose(2, 0, 1), zoom, sighting)
+        hand = cls.over(rgb, closer.box, cells, closer.guess, closer.parts.transpose(2, 0, 1), zoom, sighting)
+        hand.box = _to_the_edges(hand.box, closer.box.height // grid[0], rgb.shape)
+        hand.rgb = rgb[hand.box.slices]
+        return hand
 
     @classmethod
     def over(
@@ -77,6 +80,16 @@ class ZoomedHand(Region):
     def select(self, centres: np.ndarray, size: Size, stride: int) -> np.ndarray:
         """Leave out the corners of the box that are far from any sign of a hand."""
         return _near_signs(self.guess[0], centres, *size)
+
+
+def _to_the_edges(box: Box, cell: int, shape: tuple[int, ...]) -> Box:
+    """A box within a cell of the frame's edge goes all the way, or an arm would stop just short of it."""
+    left, top = (start * (start > cell) for start in box[:2])
+    right, bottom = (
+        side if side - start - length <= cell else start + length
+        for start, length, side in zip(box[:2], box.size, shape[1::-1], strict=True)
+    )
+    return Box(left, top, right - left, bottom - top)
 
 
 @njit(nogil=True, cache=True)
