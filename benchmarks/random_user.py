@@ -137,6 +137,7 @@ class RandomUser:
         session = self.session
         self._show(self._clip)
         self._press("Tune")
+        session.player.play(False)
         self.until("a timeline", lambda: session.review.timeline or session.teacher.trial)
         for _ in range(3):
             self._press(self._random.choice(["doubt", "forward"]))
@@ -182,7 +183,7 @@ class RandomUser:
         """Finish what is under way, go back to the default model, and close the source."""
         session = self.session
         session.outputs.record(False)
-        self.until("background work", lambda: not session.jobs.running)
+        self.until("background work", lambda: not set(session.jobs.running) - {"fill"})
         self._show(self._clip)
         self._press("Tune")
         self._press("reset")

@@ -1,8 +1,9 @@
 """`Segmenter.stream` with the model `hands`: its speed beside MediaPipe Hands, and its steadiness.
 
-For one core on each side, run it under `taskset -c 0`.
+An argument chooses clips by name. For one core on each side: taskset -c 0 python stream.py 'technique2-*'
 """
 
+import sys
 from itertools import pairwise
 
 import cv2
@@ -50,7 +51,7 @@ def flicker(frame: np.ndarray, sigma: float) -> tuple[int, int]:
 
 
 def main() -> None:
-    paths, unseen = clip_paths(), clip_paths("technique2-*")
+    paths, unseen = clip_paths(*sys.argv[1:]), clip_paths("technique2-*")
     for result in SEGMENT.stream(read_clip(paths[0])):
         read_all(result, points=True)
     plain = {path: measure(read_clip(path)) for path in paths}
