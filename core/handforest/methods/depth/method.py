@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _PREFIX, _GUIDE = "finder/", "guide.onnx"
 _PERIOD = 24
-_FAINT_BEAT = 4  # frames of a stream between looks at weak seeds
+_SEARCH_BEAT = 4  # frames of a stream between searches; with no hand in view, strong seeds are tried in each
 _SUREST = 4.0  # log odds: the most that `threshold` asks of the guide, either way
 _LEAST_GUIDED, _LEAST_SEEDED = 150.0, 1000.0  # the area of a seed, in a model with a guide and without
 # For the latter, weaker seeds are of use in training. But beside a stronger one, only 1 in 20 is a hand.
@@ -61,15 +61,16 @@ class DepthMethod(Method):
     def follow(self, frame: Frame, settings: Settings, trail: list[Look] | None) -> tuple[list[Region], Any]:
         assert frame.depth
         readings = Readings.of(frame.depth, settings.near, settings.far)
-        seeds, found = self.find(readings)
         if not self.guide:
+            seeds, found = self.find(readings)
             seeds[1:] = [
                 each for each in seeds[1:] if each.area >= _LEAST_AREA and each.share >= _LEAST_SHARE
             ]
             return [SeededRegion(readings, seed, found, self.options, self.check) for seed in seeds], None
         least = float(logit(np.array(settings.threshold), _SUREST)) - self.options.bias
-        if trail is not None and frame.index % _FAINT_BEAT:
-            seeds = [each for each in seeds if each.area >= _LEAST_SEEDED]
+        is_due = trail is None or frame.index % _SEARCH_BEAT == 0
+        seeds = self.find(readings)[0] if is_due or not trail else []
+        seeds = [each for each in seeds if is_due or each.area >= _LEAST_SEEDED]
         looks = guided_hands(self.guide, readings, seeds, least, trail or ())
         return [
             GuidedRegion(readings, look, self.options, self._sighting(look, readings)) for look in looks
