@@ -66,8 +66,10 @@ def test_a_real_d435_recording_is_aligned_as_the_sdk_aligns_it(data):
     assert len(frames) == source.length == 2
 
     pipeline, config = rs.pipeline(), rs.config()
-    config.enable_device_from_file(str(path), repeat_playback=False)
-    config.resolve(pipeline).get_device().as_playback().set_real_time(False)
+    # The SDK's pairing now and then drops a pair, and this file has few to spare.
+    config.enable_device_from_file(str(path), repeat_playback=True)
+    playback = config.resolve(pipeline).get_device().as_playback()
+    playback.set_real_time(False)
     pipeline.start(config)
     aligned = rs.align(rs.stream.depth).process(pipeline.wait_for_frames())
     depth, rgb = (
@@ -75,6 +77,7 @@ def test_a_real_d435_recording_is_aligned_as_the_sdk_aligns_it(data):
         np.array(aligned.get_color_frame().get_data()),
     )
     pipeline.stop()
+    playback.pause()  # returns when the SDK's thread has finished with the device
 
     frame = next(frame for frame in frames if np.array_equal(frame.depth.array, depth))
     seen = rgb.any(axis=2)
