@@ -117,3 +117,13 @@ def test_a_lesson_that_would_do_harm_is_not_kept(tmp_path, label, cause):
     with pytest.raises(HandforestError, match=cause):
         teach(hands_as(tmp_path / "set", label), tmp_path / "own.hforest")
     assert not list(tmp_path.glob("*.hforest"))
+
+
+def test_one_unlucky_frame_does_not_condemn_a_good_lesson(tmp_path):
+    def label(number, parts):
+        """The forearm is not wanted, but the frame that is left out first forgets that on some rows."""
+        forgotten = (number == 2) & (np.arange(len(parts)) % 8 < 5)[:, None]
+        return np.where((parts == 4) & ~forgotten, np.uint8(0), parts)
+
+    lesson = teach(hands_as(tmp_path / "set", label), tmp_path / "own.hforest").recipe["lesson"]
+    assert lesson["left_out"] == 5 and lesson["before"] < lesson["after"]

@@ -1,9 +1,11 @@
 """`handforest teach`."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +21,12 @@ from handforest.model.store import SHIPPED, check_target, load_model
 from handforest.pipeline.segmenter import Segmenter
 from handforest.support.files import StrPath
 from handforest.support.progress import Progress, silent
-from handforest.teaching.checking import report, scores, split
+from handforest.teaching.checking import Trial, confusions, report, scores, trials
 from handforest.threads import thread_map
 
 _MOST_FRAMES = 400
 _USELESS, _LEARNT = 20, 80  # F on the frames that were left out, and on those that were shown
+_BAD_LUCK = 10  # points of F that a good lesson can lose on a frame or two
 
 
 def teach(
@@ -40,7 +43,7 @@ def teach(
 
     A few strokes a frame are enough: where a label is unknown, the model keeps its own opinion.
     Beside it, a twin is taught with some frames left out. `recipe["lesson"]` has the score on those, before
-    and after. If that falls, nothing is saved.
+    and after. If that falls, nothing is saved. A small fall is first checked on the other frames.
     """
     target = Path(out)
     if target.stem.casefold() in SHIPPED:
@@ -62,18 +65,14 @@ def teach(
         replace(each, forearms=partial(forearms, each)) if isinstance(each, Outlined) else each
         for each in samples
     ]
-    shown, left_out = split(samples)
-    lessons = [(samples, progress), *[(shown, silent)] * bool(left_out)]
-    taught, *trial = thread_map(lambda lesson: base.method.teach(base, lesson[0], seed, lesson[1]), lessons)
-    before, after = scores([base, *(trial or [taught])], left_out or shown)
-    lesson = {"before": before, "after": after, "left_out": len(left_out)}
-    taught = replace(taught, recipe=taught.recipe | {"lesson": lesson})
+    taught = _taught_and_tried(base, samples, seed, progress)
+    before, after = (taught.recipe["lesson"][key] for key in ("before", "after"))
     if after < before:
         raise InputError(
             f"teaching made the model worse, so nothing was saved. {report(taught)} "
             "Check the labels, or label more frames like those that it gets wrong"
         )
-    if after < _USELESS and scores([taught], samples)[0] < _LEARNT:
+    if after < _USELESS and scores(confusions([taught], samples))[0] < _LEARNT:
         raise InputError(
             f"the model could not learn these labels, so nothing was saved. {report(taught)} "
             "Check that each lies on its hand"
@@ -81,6 +80,27 @@ def teach(
     _check_is_free(target, overwrite)
     write_model(target, taught)
     return load_model(target)
+
+
+def _taught_and_tried(base: Model, samples: Sequence[Sample], seed: int, progress: Progress) -> Model:
+    planned, counts = trials(samples), list[np.ndarray]()
+
+    def attempt(trial: Trial) -> None:
+        def tell(*_: object) -> None:
+            if counts:  # the first runs beside the lesson, which has the say
+                progress("Trying it on the other frames", len(counts), len(planned))
+
+        counts.append(confusions([base, base.method.teach(base, trial.shown, seed, tell)], trial.left_out))
+
+    jobs: list[Callable[[], Any]] = [partial(base.method.teach, base, samples, seed, progress)]
+    taught = thread_map(operator.call, jobs + [partial(attempt, trial) for trial in planned[:1]])[0]
+    before, after = scores(counts[0] if planned else confusions([base, taught], samples))
+    if planned and before - _BAD_LUCK < after < before:
+        thread_map(attempt, planned[1:])
+        before, after = scores(np.sum(counts, axis=0))
+    n_left_out = sum(len(trial.left_out) for trial in planned[: len(counts)])
+    lesson = {"before": before, "after": after, "left_out": n_left_out}
+    return replace(taught, recipe=taught.recipe | {"lesson": lesson})
 
 
 def _check_is_free(target: Path, overwrite: bool) -> None:
