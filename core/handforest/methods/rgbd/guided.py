@@ -10,6 +10,7 @@ from handforest.features.resample import resize_labels
 from handforest.methods.depth.guide import FOREARM, HAND, Look
 from handforest.methods.depth.sampling import Readings, spread
 from handforest.methods.hands.zoomed import ZoomedHand
+from handforest.methods.rgbd.scraps import LARGEST, add_scraps
 from handforest.results.tile import Layer
 from handforest.support.later import Later
 
@@ -28,8 +29,10 @@ class GuidedHand(ZoomedHand):
 
     def revise(self, layer: Layer) -> Layer:
         layer = self._fused(layer, self.look) if self.look else layer
-        is_near = self.readings.millimetres[self.box.slices] < self.millimetres + _BEHIND
-        np.multiply(layer.levels, is_near, out=layer.levels)
+        depths = self.readings.millimetres[self.box.slices].copy()
+        np.multiply(layer.levels, depths < self.millimetres + _BEHIND, out=layer.levels)
+        pixels_per_area = self.readings.fx * self.readings.fy / self.millimetres**2
+        add_scraps(layer.levels, depths, round(LARGEST * pixels_per_area) + 1)
         return layer
 
     def _fused(self, layer: Layer, look: Look) -> Layer:
