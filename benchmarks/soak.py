@@ -23,6 +23,7 @@ from PyQt5.QtWidgets import QApplication
 from random_user import RandomUser, local_stream
 
 from handforest.data.frames import Frame
+from handforest.model import store
 from handforest.threads import thread_count
 from handforest_app.window.launch import start_qt
 from window import ensure_display, row
@@ -67,6 +68,7 @@ def count_at_rest(user: RandomUser) -> list[float]:
     user.rest()
     user.until("threads to end", lambda: not stray_threads())
     user.pause(0.3)
+    store._load.cache_clear()  # which four models it last held is chance, and moves the heap by 100 MB
     gc.collect()
     process = psutil.Process()
     return [
