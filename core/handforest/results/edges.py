@@ -97,7 +97,7 @@ def share(rgb: np.ndarray, y: int, x: int, fit: np.ndarray) -> float:
 def _gather(small: np.ndarray, soft: np.ndarray, moments: np.ndarray) -> None:
     """Sum each block's sure pixels: the count and colour of hand and of background, and all squares."""
     for y in range(len(soft)):
-        for x in range(y & 1, soft.shape[1], 2):  # half of them are plenty
+        for x in range(soft.shape[1]):
             level, sums = soft[y, x], moments[y // BLOCK, x // BLOCK]
             if _DOUBT < level < 255 - _DOUBT:
                 continue
