@@ -37,6 +37,7 @@ class Inspector:
 
     def activate(self, active: bool) -> None:
         self.active = active
+        self._listed = self._explained = None  # or a model that is no longer used would stay in memory
         self._follow()
         self.changed.emit()
 
