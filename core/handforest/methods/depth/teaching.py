@@ -24,7 +24,8 @@ from handforest.training.trees import draw_frames
 _VIEWS = 160  # of the frames in all, each varied a little
 _PATCHES = 150  # from each view
 _ON_HANDS = 0.3  # of the finder's patches
-_OLD_WEIGHT = 2  # what a leaf's old labels count for, in patches
+# What a leaf's old labels count for, in patches. A finder that forgets loses whole hands.
+_FINDER_WEIGHT, _LABELLER_WEIGHT = 24, 2
 
 
 def teach_depth(
@@ -39,7 +40,7 @@ def teach_depth(
     for index, view in enumerate(views):
         progress("Teaching the finder", index + 1, len(views))
         examples.append(finder_example(view, _PATCHES, rng, _ON_HANDS, method.finder))
-    method = replace(method, finder=_relabel(method.finder, examples))
+    method = replace(method, finder=_relabel(method.finder, examples, _FINDER_WEIGHT))
 
     examples = []
     for index, view in enumerate(views):
@@ -48,10 +49,10 @@ def teach_depth(
             region_example(seen, _PATCHES, rng, method, model.forest.reach)
             for seen in sightings(method, view)
         ]
-    return replace(model, method=method, forest=_relabel(model.forest, examples))
+    return replace(model, method=method, forest=_relabel(model.forest, examples, _LABELLER_WEIGHT))
 
 
-def _relabel(forest: Forest, examples: list[Example]) -> Forest:
+def _relabel(forest: Forest, examples: list[Example], old_weight: int) -> Forest:
     examples = [example for example in examples if len(example.centres)]
     if not examples:
         return forest
@@ -72,7 +73,7 @@ def _relabel(forest: Forest, examples: list[Example]) -> Forest:
     marginals, prototypes = np.zeros((2, len(reached), forest.patch_size, forest.patch_size), np.uint8)
     for start, count, marginal, prototype in zip(starts, counts, marginals, prototypes, strict=True):
         summarise_leaf(labels, patches[start : start + count], marginal.ravel(), prototype.ravel())
-    share = (counts / (counts + _OLD_WEIGHT))[:, None, None]
+    share = (counts / (counts + old_weight))[:, None, None]
     forest.marginals[reached] = np.rint(share * marginals + (1 - share) * forest.marginals[reached])
     kept = forest.prototypes[reached]
     forest.prototypes[reached] = np.where((prototypes > 0) & ((share >= 0.5) | (kept == 0)), prototypes, kept)
