@@ -116,8 +116,8 @@ def commands(folder: Path) -> None:
         "export CLIP --out clip",
         "demo --dataset toy --frames 25",
         "eval toy/colour/val",
-        "teach toy/colour/train --out taught.hforest",
-        "teach toy/depth/train --out deep.hforest",
+        "teach toy/colour/val --out taught.hforest",
+        "teach toy/depth/val --out deep.hforest",
         "train toy/my-colour.yaml",
     ]
     print_table(

@@ -85,21 +85,30 @@ def teach(
 def _taught_and_tried(base: Model, samples: Sequence[Sample], seed: int, progress: Progress) -> Model:
     planned, counts = trials(samples), list[np.ndarray]()
 
+    def rivals(taught: Model) -> list[Model]:
+        """Before, after, and after with only the new forest, which gains less and risks less."""
+        return [base, taught, replace(taught, method=base.method)]
+
     def attempt(trial: Trial) -> None:
         def tell(*_: object) -> None:
             if counts:  # the first runs beside the lesson, which has the say
                 progress("Trying it on the other frames", len(counts), len(planned))
 
-        counts.append(confusions([base, base.method.teach(base, trial.shown, seed, tell)], trial.left_out))
+        counts.append(confusions(rivals(base.method.teach(base, trial.shown, seed, tell)), trial.left_out))
 
     jobs: list[Callable[[], Any]] = [partial(base.method.teach, base, samples, seed, progress)]
     taught = thread_map(operator.call, jobs + [partial(attempt, trial) for trial in planned[:1]])[0]
-    before, after = scores(counts[0] if planned else confusions([base, taught], samples))
+    before, after, _ = scores(counts[0] if planned else confusions(rivals(taught), samples))
     if planned and before - _BAD_LUCK < after < before:
         thread_map(attempt, planned[1:])
-        before, after = scores(np.sum(counts, axis=0))
-    n_left_out = sum(len(trial.left_out) for trial in planned[: len(counts)])
-    lesson = {"before": before, "after": after, "left_out": n_left_out}
+        before, after, cautious = scores(np.sum(counts, axis=0))
+        if after < before < cautious:
+            taught, after = rivals(taught)[-1], cautious
+    lesson = {
+        "before": before,
+        "after": after,
+        "left_out": sum(len(trial.left_out) for trial in planned[: len(counts)]),
+    }
     return replace(taught, recipe=taught.recipe | {"lesson": lesson})
 
 
