@@ -46,4 +46,4 @@ def _settle(levels: np.ndarray, millimetres: np.ndarray, states: np.ndarray, que
 
 @njit(nogil=True, cache=True, inline="always")
 def _are_joined(millimetres: np.ndarray, y: int, x: int, v: int, u: int) -> bool:
-    return millimetres[v, u] > 0 and abs(np.int64(millimetres[y, x]) - np.int64(millimetres[v, u])) < _STEP
+    return millimetres[v, u] > 0 and abs(millimetres[y, x] - millimetres[v, u]) < _STEP
